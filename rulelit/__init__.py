@@ -1,0 +1,47 @@
+"""Rule learning, built step by step in notebooks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .estimators.covering import CoveringClassifier
+    from .estimators.hider import HiderClassifier
+    from .estimators.rule_list import RuleListClassifier
+    from .io.datasets import load_dataset
+    from .io.tables import read_table
+    from .rules import Condition, Rule, RuleList
+
+__all__ = [
+    "Condition",
+    "CoveringClassifier",
+    "HiderClassifier",
+    "Rule",
+    "RuleList",
+    "RuleListClassifier",
+    "load_dataset",
+    "read_table",
+]
+
+# Loaded on first use, so that applying stored rules waits for neither Numba nor scikit-learn.
+_HOMES = {
+    "Condition": "rules",
+    "CoveringClassifier": "estimators.covering",
+    "HiderClassifier": "estimators.hider",
+    "Rule": "rules",
+    "RuleList": "rules",
+    "RuleListClassifier": "estimators.rule_list",
+    "load_dataset": "io.datasets",
+    "read_table": "io.tables",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rulelit' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
