@@ -1,0 +1,1 @@
+"""HIDER*: hierarchies of rules, found by an evolutionary algorithm."""
