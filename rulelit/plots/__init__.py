@@ -1,0 +1,1 @@
+"""Figures of rules, heuristics and searches."""
