@@ -6,20 +6,25 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from ._warnings import DataWarning
     from .estimators.covering import CoveringClassifier
     from .estimators.hider import HiderClassifier
     from .estimators.rule_list import RuleListClassifier
-    from .io.datasets import load_dataset
+    from .io._cells import TableError
+    from .io.datasets import list_datasets, load_dataset
     from .io.tables import read_table
     from .rules import Condition, Rule, RuleList
 
 __all__ = [
     "Condition",
     "CoveringClassifier",
+    "DataWarning",
     "HiderClassifier",
     "Rule",
     "RuleList",
     "RuleListClassifier",
+    "TableError",
+    "list_datasets",
     "load_dataset",
     "read_table",
 ]
@@ -28,10 +33,13 @@ __all__ = [
 _HOMES = {
     "Condition": "rules",
     "CoveringClassifier": "estimators.covering",
+    "DataWarning": "_warnings",
     "HiderClassifier": "estimators.hider",
     "Rule": "rules",
     "RuleList": "rules",
     "RuleListClassifier": "estimators.rule_list",
+    "TableError": "io._cells",
+    "list_datasets": "io.datasets",
     "load_dataset": "io.datasets",
     "read_table": "io.tables",
 }
