@@ -1,0 +1,1 @@
+"""The search for one rule: the reference engine and the compiled one."""
