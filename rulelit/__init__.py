@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from .estimators.hider import HiderClassifier
     from .estimators.rule_list import RuleListClassifier
     from .io._cells import TableError
+    from .io._json import RuleFileError
+    from .io._parsing import RuleSyntaxError
     from .io.datasets import list_datasets, load_dataset
     from .io.tables import read_table
     from .rules import Condition, Rule, RuleList
@@ -21,8 +23,10 @@ __all__ = [
     "DataWarning",
     "HiderClassifier",
     "Rule",
+    "RuleFileError",
     "RuleList",
     "RuleListClassifier",
+    "RuleSyntaxError",
     "TableError",
     "list_datasets",
     "load_dataset",
@@ -36,8 +40,10 @@ _HOMES = {
     "DataWarning": "_warnings",
     "HiderClassifier": "estimators.hider",
     "Rule": "rules",
+    "RuleFileError": "io._json",
     "RuleList": "rules",
     "RuleListClassifier": "estimators.rule_list",
+    "RuleSyntaxError": "io._parsing",
     "TableError": "io._cells",
     "list_datasets": "io.datasets",
     "load_dataset": "io.datasets",
