@@ -1,0 +1,1 @@
+"""Experiments: a resumable runner, shared statistics, and the two papers' studies."""
