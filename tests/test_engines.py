@@ -1,0 +1,170 @@
+"""The compiled engine against the reference, and both against plain enumeration."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from tables import random_table, spaces
+
+from rulelit.conditions import condition_space, encode_table
+from rulelit.covering import Settings, conquer, separate_and_conquer
+from rulelit.heuristics import HEURISTICS, m_estimate, precision, smoothed_odds_ratio
+from rulelit.search.compiled import best_rule, cover, pack_table
+from rulelit.search.generic import SearchLog
+
+
+def wavy(p, n, P, N):
+    """Neither rises in p nor falls in n, so no bound is valid."""
+    return (3 * p + 5 * n) % 7 - n / 10
+
+
+def unexcluded(p, n, P, N):
+    return (N - n + 1) / (P + N - p - n + 2)
+
+
+EVERY_HEURISTIC = {
+    **HEURISTICS,
+    "smoothed": smoothed_odds_ratio,
+    "m=2": partial(m_estimate, m=2),
+    "wavy": wavy,
+}
+every_heuristic = pytest.mark.parametrize(
+    "heuristic", EVERY_HEURISTIC.values(), ids=EVERY_HEURISTIC
+)
+
+
+def assert_same_theory(space, labels, chosen):
+    slow = separate_and_conquer(space, labels, chosen)
+    fast = cover(pack_table(space, labels), chosen)
+    assert (fast.bodies, fast.heads, fast.default) == (slow.bodies, slow.heads, slow.default)
+    assert (fast.evaluations, fast.complete) == (slow.evaluations, slow.complete)
+    assert fast.deciding.tolist() == slow.deciding.tolist()
+    return fast
+
+
+@every_heuristic
+@pytest.mark.parametrize("search", ["hill_climbing", "beam", "exhaustive"])
+@settings(max_examples=15)
+@given(table=spaces(columns=3), width=st.sampled_from([2, 3, 8, 10**9]))
+def test_engines_learn_the_same_list(heuristic, search, table, width):
+    assert_same_theory(*table, Settings(heuristic, search, width))
+
+
+@settings(max_examples=250)
+@given(
+    table=spaces(),
+    chosen=st.builds(
+        Settings,
+        heuristic=st.sampled_from(list(EVERY_HEURISTIC.values())),
+        search=st.sampled_from(["hill_climbing", "beam", "beam", "exhaustive"]),
+        beam_width=st.sampled_from([1, 2, 5, 40]),
+        max_conditions=st.sampled_from([None, None, 1, 2, 3]),
+        max_rules_per_class=st.sampled_from([None, 1, 2]),
+        max_evaluations=st.sampled_from([1, 100, 1000, 5000]),
+        forward_pruning=st.booleans(),
+        refinement_heuristic=st.sampled_from([None, unexcluded, wavy]),
+        length_penalty=st.sampled_from([0.0, 0.01, 1.0]),
+    ),
+)
+def test_engines_agree_under_every_option(table, chosen):
+    assert_same_theory(*table, chosen)
+
+
+def enumerated_best(space, positive, heuristic, longest):
+    """Score, p and length of the best rule in which each condition excludes a negative."""
+    matches = [space.covers(number) for number in range(len(space))]
+    totals = float(positive.sum()), float((~positive).sum())
+    outcomes = []
+    for length in range(longest + 1):
+        for numbers in combinations(range(len(space)), length):
+            covered = np.ones(len(positive), dtype=bool)
+            for number in numbers:
+                covered &= matches[number]
+            p, n = float((covered & positive).sum()), float((covered & ~positive).sum())
+            if p > 0:
+                outcomes.append((heuristic(p, n, *totals), p, -length))
+    return max(outcomes)
+
+
+@pytest.mark.parametrize("name", HEURISTICS)
+@settings(max_examples=15)
+@given(table=spaces(rows=(7, 20, 30), columns=3))
+def test_exhaustive_search_equals_enumeration(name, table):
+    space, labels = table
+    positive = labels == labels[0]
+    assume(not positive.all())
+    chosen = Settings(HEURISTICS[name], "exhaustive", max_conditions=3)
+    expected = enumerated_best(space, positive, chosen.heuristic, 3)
+    slow = conquer(chosen.problem(space, positive, ~positive), chosen, SearchLog())
+    fast = best_rule(pack_table(space, labels), chosen, positive, ~positive)
+    for rule in (slow, fast):
+        assert (rule.score, rule.p, -len(rule.conditions)) == expected
+
+
+@every_heuristic
+@settings(max_examples=40)
+@given(table=spaces())
+def test_pruning_never_changes_the_best_score(heuristic, table):
+    space, labels = table
+    positive, packed = labels == labels[0], pack_table(space, labels)
+    pruned, full = (
+        best_rule(
+            packed, Settings(heuristic, "exhaustive", forward_pruning=on), positive, ~positive
+        )
+        for on in (True, False)
+    )
+    assert pruned.score == full.score
+
+
+@settings(max_examples=60)
+@given(table=spaces(), width=st.integers(1, 60))
+def test_a_beam_that_never_filled_equals_any_wider_one(table, width):
+    packed, chosen = pack_table(*table), Settings(precision, "beam", width)
+    narrow, wide = cover(packed, chosen), cover(packed, replace(chosen, beam_width=10**6))
+    assert not wide.beam_filled
+    assert narrow.beam_filled or (narrow.bodies, narrow.evaluations) == (
+        wide.bodies,
+        wide.evaluations,
+    )
+
+
+def test_rules_longer_than_the_first_guess_at_depth():
+    X = pd.DataFrame(np.vstack([np.eye(40), np.zeros((3, 40))]))
+    labels = np.array([0] * 40 + [1] * 3)
+    space = condition_space(encode_table(X), labels)
+    theory = assert_same_theory(
+        space, labels, Settings(precision, "exhaustive", max_evaluations=9e3)
+    )
+    assert [len(body) for body in theory.bodies] == [40]
+
+
+def test_learning_from_some_rows_ignores_the_labels_of_the_rest():
+    X, y = random_table(5, 300, 4, 3)
+    space, rows = condition_space(encode_table(X), y), np.arange(300) % 3 > 0
+    first = cover(pack_table(space, y), Settings(), rows)
+    second = cover(pack_table(space, np.where(rows, y, 0)), Settings(), rows)
+    assert first.bodies and first.bodies == second.bodies
+    assert first.deciding.tolist() == first.rule_list(space, [0, 1, 2]).apply(X).tolist()
+
+
+def test_correlation_does_not_overflow_on_many_rows():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(0, 3, (400_000, 2))).astype("category")
+    labels = ((X[0] == 1) & (X[1] != 2)).to_numpy(dtype=int)
+    space = condition_space(encode_table(X), labels)
+    theory = assert_same_theory(space, labels, Settings(HEURISTICS["correlation"], "hill_climbing"))
+    assert str(theory.rule_list(space, [0, 1])) == "if x0 = 1 and x1 ≠ 2 then 1\nelse 0"
+
+
+def test_a_heuristic_that_fails_on_rare_counts_is_reported():
+    X, y = random_table(5, 150, 4, 2)
+    total = float(len(y))
+    chosen = Settings(lambda p, n, P, N: math.nan if P + N == total else p - n)
+    with pytest.raises(ValueError, match="p, n, P, N"):
+        cover(pack_table(condition_space(encode_table(X), y), y), chosen)
