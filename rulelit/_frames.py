@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-# %% ../nbs/appendix/frames.ipynb #e4b58a70
+# %% ../nbs/appendix/frames.ipynb #5a580d00
 def column_name(label: Any) -> str:
     return f"x{label}" if isinstance(label, int | np.integer) else str(label)
 
@@ -27,14 +27,16 @@ def no_such_column(name: str, names: Iterable[str]) -> ValueError:
     advice = f"Did you mean {close[0]!r}?" if close else f"Its columns are {shown}."
     return ValueError(f"The table has no column {name!r}. {advice}")
 
-
+# %% ../nbs/appendix/frames.ipynb #78613d19
 def as_frame(X: Any) -> pd.DataFrame:
     "`X` as a DataFrame."
     if isinstance(X, pd.DataFrame):
         return X
     if hasattr(X, "toarray"):
         raise TypeError("X is sparse, but dense data is required: pass X.toarray().")
-    if isinstance(X, list) and X and isinstance(X[0], dict):
+    if hasattr(X, "to_pandas"):  # Arrow and Polars tables
+        return as_frame(X.to_pandas())
+    if isinstance(X, dict) or (isinstance(X, list) and X and isinstance(X[0], dict)):
         return pd.DataFrame(X)
     # As objects, the numbers in a list of mixed rows do not turn into text.
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
@@ -45,7 +47,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         )
     return pd.DataFrame(array, copy=False)
 
-# %% ../nbs/appendix/frames.ipynb #3fd146de
+# %% ../nbs/appendix/frames.ipynb #18a702e4
 Kind = Literal["nominal", "numeric", "date", "duration"]
 
 _KINDS: dict[str, Kind] = {
@@ -55,15 +57,18 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def kind_of(column: pd.Series) -> Kind:
+def kind_of(column: Any) -> Kind:
+    "The kind of a Series or an array."
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "nominal"
     inferred = types.infer_dtype(column, skipna=True)
     if inferred == "complex":
-        raise ValueError(f"Complex data not supported: column {column_name(column.name)!r}.")
+        raise ValueError("Complex data not supported.")
+    if inferred in ("mixed", "mixed-integer", "integer-na"):  # perhaps only by its missing marks
+        inferred = types.infer_dtype(column[pd.notna(column)])
     return _KINDS.get(inferred, "nominal")
 
-
+# %% ../nbs/appendix/frames.ipynb #c4f270c8
 def kind_of_value(value: Any) -> Kind:
     if isinstance(value, pd.Timestamp):
         return "date"
@@ -83,113 +88,161 @@ def plain_value(value: Any) -> Any:
         value = value.item()
     return value if isinstance(value, str | int | float) else str(value)
 
-# %% ../nbs/appendix/frames.ipynb #3d90bf92
+# %% ../nbs/appendix/frames.ipynb #de6a1a47
 def number_of(value: Any) -> float:
     "A number, date or duration on the scale of `Columns.numbers`."
     if isinstance(value, pd.Timestamp | pd.Timedelta):
         return float(value.as_unit("us").asm8.astype(np.int64))
     return float(value)
 
-
-def _numbers(column: pd.Series, kind: Kind) -> np.ndarray:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype(object)
+# %% ../nbs/appendix/frames.ipynb #4a08c79b
+def _numbers(column: Any, kind: Kind) -> np.ndarray:
+    if kind == "numeric" and isinstance(column, np.ndarray) and column.dtype.kind in "fiub":
+        return np.ascontiguousarray(column, dtype=np.float64)
+    if kind_of(column) not in (kind, "nominal") and pd.notna(column).any():
+        raise ValueError(f"it is a {kind_of(column)} column")
+    series = pd.Series(column, dtype=object if isinstance(column, pd.Categorical) else None)
+    if series.isna().all():
+        return np.full(len(series), np.nan)
     if kind == "numeric":
-        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
-            return np.asarray(column.to_numpy(), dtype=np.float64)
-        return np.asarray(pd.to_numeric(column).to_numpy(dtype=np.float64, na_value=np.nan))
+        return np.asarray(pd.to_numeric(series).to_numpy(dtype=np.float64, na_value=np.nan))
     if kind == "date":
-        times = pd.to_datetime(column, utc=True, format="ISO8601").dt.tz_convert(None)
+        times = pd.to_datetime(series, utc=True, format="ISO8601").dt.tz_convert(None)
         moments = times.to_numpy(dtype="datetime64[us]")
     else:
-        moments = pd.to_timedelta(column).to_numpy(dtype="timedelta64[us]")
+        moments = pd.to_timedelta(series).to_numpy(dtype="timedelta64[us]")
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
 
-
+# %% ../nbs/appendix/frames.ipynb #c508caec
 def category_text(value: Any) -> str:
     "The text by which a value is compared with a category of another type: 4.0 and 4 are '4'."
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value)
 
 
-def _codes(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, found = column.array.codes, column.dtype.categories
-    else:
+def _factorized(column: Any) -> tuple[np.ndarray, list[Any]]:
+    if isinstance(column, pd.Categorical):
+        return column.codes, column.dtype.categories.tolist()
+    try:
         codes, found = pd.factorize(column, sort=True)
-    categories = [v if type(v) is str else plain_value(v) for v in found.tolist()]
-    if len({kind_of_value(v) if type(v) is not str else "text" for v in categories}) > 1:
+    except TypeError:  # cells that cannot be hashed or sorted, such as lists
+        texts = pd.Series(column, dtype=object).map(category_text, na_action="ignore")
+        codes, found = pd.factorize(texts, sort=True)
+    return codes.astype(np.int8 if len(found) < 128 else np.int32), list(found.tolist())
+
+# %% ../nbs/appendix/frames.ipynb #da0c87ba
+def _codes(column: Any) -> tuple[np.ndarray, list[Any]]:
+    codes, categories = _factorized(column)
+    if set(map(type, categories)) <= {str}:
+        return codes, categories
+    categories = [plain_value(value) for value in categories]
+    kinds = {"text" if isinstance(value, str) else kind_of_value(value) for value in categories}
+    if len(kinds) > 1 or len(set(categories)) < len(categories):
         merged, texts = pd.factorize(pd.Index(map(category_text, categories)), sort=True)
         codes, categories = np.append(merged, -1)[codes], texts.tolist()
     return codes, categories
 
-# %% ../nbs/appendix/frames.ipynb #9987f980
-class Columns:
-    "The columns of a table by name. `names` stands in for columns that only have numbers."
+# %% ../nbs/appendix/frames.ipynb #823f27b6
+def _among(codes: np.ndarray, categories: list[Any], values: Iterable[Any]) -> np.ndarray:
+    if categories and isinstance(categories[0], str):
+        wanted = {category_text(value) for value in values}
+        found = [code for code, text in enumerate(categories) if text in wanted]
+    else:
+        wanted = set(values)
+        found = [i for i, v in enumerate(categories) if v in wanted or category_text(v) in wanted]
+    if not 0 < len(found) <= 16:
+        return np.isin(codes, found)
+    listed = np.asarray(codes == found[0])
+    for code in found[1:]:  # a few comparisons of small integers beat any look-up
+        listed |= codes == code
+    return listed
 
+# %% ../nbs/appendix/frames.ipynb #568a1628
+def _positions(names: list[str]) -> dict[str, int]:
+    positions = {name: position for position, name in enumerate(names)}
+    if len(positions) < len(names):
+        twice = [name for name, count in Counter(names).items() if count > 1]
+        raise ValueError(f"The table has duplicate columns: {twice}. Rename or drop them.")
+    return positions
+
+
+def _bare_column(frame: pd.DataFrame, position: int) -> Any:
+    if hasattr(frame, "_get_column_array"):  # not public, so it may go
+        return frame._get_column_array(position)
+    return frame.iloc[:, position].array
+
+# %% ../nbs/appendix/frames.ipynb #e38f581a
+class _Named:
     def __init__(self, X: Any, names: Sequence[str] = ()) -> None:
         self.frame = as_frame(X)
-        self.rows = len(self.frame)
-        labels = self.frame.columns.tolist()
-        self.names = [column_name(label) for label in labels]
-        self.unnamed = all(isinstance(label, int) for label in labels)
-        if self.unnamed and len(names) == len(labels) and set(names) != set(self.names):
+        self.rows, self.labels = len(self.frame), self.frame.columns.tolist()
+        self.names = [label if type(label) is str else column_name(label) for label in self.labels]
+        self.unnamed = all(isinstance(label, int) for label in self.labels)
+        if self.unnamed and len(names) == len(self.names) and set(names) != set(self.names):
             self.names = list(names)
-        self._positions = {name: position for position, name in enumerate(self.names)}
-        if len(self._positions) < len(labels):
-            twice = [name for name, count in Counter(self.names).items() if count > 1]
-            raise ValueError(f"The table has duplicate columns: {twice}. Rename or drop them.")
-        self._series: dict[str, pd.Series] = {}
-        self._numbers: dict[tuple[str, Kind], np.ndarray] = {}
-        self._codes: dict[str, tuple[np.ndarray, list[Any]]] = {}
+        self._positions = _positions(self.names)
+        self._translated: dict[tuple[str, str], Any] = {}
 
-    def series(self, name: str) -> pd.Series:
+    def position(self, name: str) -> int:
         if name not in self._positions:
             raise no_such_column(name, self.names)
-        if name not in self._series:
-            self._series[name] = self.frame[self.frame.columns[self._positions[name]]]
-        return self._series[name]
+        return self._positions[name]
+
+    def series(self, name: str) -> pd.Series:
+        return self.frame[self.labels[self.position(name)]]
+
+    def array(self, name: str) -> Any:
+        return _bare_column(self.frame, self.position(name))
+
+# %% ../nbs/appendix/frames.ipynb #fb47fce3
+class Columns(_Named):
+    "The columns of a table by name. `names` stands in for columns that only have numbers."
+
+    def kind(self, name: str) -> Kind:
+        return kind_of(self.array(name))
 
     def numbers(self, name: str, kind: Kind) -> np.ndarray:
         "The column as floats, NaN where a value is missing."
-        if (name, kind) not in self._numbers:
-            column = self.series(name)
+        if (name, kind) not in self._translated:
+            column = self.array(name)
             try:
-                if kind_of(column) not in (kind, "nominal") and column.notna().any():
-                    raise ValueError(f"it is a {kind_of(column)} column")
-                self._numbers[name, kind] = _numbers(column, kind)
+                self._translated[name, kind] = _numbers(column, kind)
             except (ValueError, TypeError) as error:
                 raise ValueError(f"Column {name!r} cannot be read as {kind}: {error}") from None
-        return self._numbers[name, kind]
+        return np.asarray(self._translated[name, kind])
 
     def codes(self, name: str) -> tuple[np.ndarray, list[Any]]:
         "The column as positions in a list of categories, -1 where a value is missing."
-        if name not in self._codes:
-            self._codes[name] = _codes(self.series(name))
-        return self._codes[name]
+        if (name, "nominal") not in self._translated:
+            self._translated[name, "nominal"] = _codes(self.array(name))
+        codes, categories = self._translated[name, "nominal"]
+        return codes, categories
 
     def among(self, name: str, values: Iterable[Any]) -> np.ndarray:
-        "Which rows hold one of `values`. Text and other types meet through `category_text`."
-        codes, categories = self.codes(name)
-        if categories and isinstance(categories[0], str):
-            wanted = {category_text(value) for value in values}
-            found = [code for code, text in enumerate(categories) if text in wanted]
-        else:
-            wanted = set(values)
-            found = [
-                i for i, v in enumerate(categories) if v in wanted or category_text(v) in wanted
-            ]
-        return np.asarray(codes == found[0] if len(found) == 1 else np.isin(codes, found))
+        "Which rows hold one of `values`."
+        return _among(*self.codes(name), values)
 
     def known(self, name: str) -> np.ndarray:
         "Which rows have a value."
         return self.codes(name)[0] >= 0
 
-
+# %% ../nbs/appendix/frames.ipynb #498ce0a7
 def read_columns(X: Any, names: Sequence[str] = ()) -> Columns:
     return X if isinstance(X, Columns) else Columns(X, names)
 
-# %% ../nbs/appendix/frames.ipynb #e4b175eb
+# %% ../nbs/appendix/frames.ipynb #79c1cfb7
+def _sorted_labels(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    keys = classes
+    if classes.dtype == object and types.infer_dtype(classes) != "string":
+        classes = pd.Series(classes).infer_objects().to_numpy()
+        keys = np.array([plain_value(label) for label in classes], dtype=object)
+    try:
+        order = np.argsort(keys)
+    except TypeError:
+        raise ValueError(f"y mixes labels of several types: {classes[:5].tolist()}.") from None
+    return np.argsort(order)[codes], classes[order]
+
+# %% ../nbs/appendix/frames.ipynb #dde43710
 def encode_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     "Each row's position among the sorted classes, and those classes."
     if not isinstance(y, pd.Series):
@@ -204,11 +257,4 @@ def encode_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
             f"y has {(codes < 0).sum()} missing labels (None or NaN), the first at position "
             f"{np.argmin(codes)}. Drop those rows, or label them."
         )
-    classes = np.asarray(found)
-    if classes.dtype == object and types.infer_dtype(classes) != "string":
-        classes = pd.Series(classes).infer_objects().to_numpy()
-    try:
-        order = np.argsort(classes)
-    except TypeError:
-        raise ValueError(f"y mixes labels of several types: {classes[:5].tolist()}.") from None
-    return np.argsort(order)[codes], classes[order]
+    return _sorted_labels(codes, np.asarray(found))

@@ -15,7 +15,7 @@ from ._frames import kind_of_value, plain_value
 if TYPE_CHECKING:
     from rulelit.rules import Condition
 
-# %% ../nbs/appendix/rule_normal_form.ipynb #c20f172f
+# %% ../nbs/appendix/rule_normal_form.ipynb #57b1fb33
 _OPERATORS = ("=", "≠", "≤", ">", "<", "≥", "in", "not in")
 _SPELLINGS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 
@@ -34,7 +34,7 @@ def _bound(value: Any) -> Any:
         raise ValueError(f"A bound must be a number, a date or a duration, not {value!r}.")
     return float(value) if isinstance(value, int) else value
 
-
+# %% ../nbs/appendix/rule_normal_form.ipynb #f340c70f
 def tidy_test(operator: str, value: Any) -> tuple[str, Any]:
     "The standard spelling of a test."
     operator = _SPELLINGS.get(operator, operator)
@@ -53,7 +53,7 @@ def tidy_test(operator: str, value: Any) -> tuple[str, Any]:
         return "=" if operator == "in" else "≠", members[0]
     return operator, tuple(members)
 
-# %% ../nbs/appendix/rule_normal_form.ipynb #306d6236
+# %% ../nbs/appendix/rule_normal_form.ipynb #39f02434
 def _members(condition: "Condition") -> set[Any]:
     return set(condition.value) if isinstance(condition.value, tuple) else {condition.value}
 
@@ -76,7 +76,7 @@ def _merged(tests: list["Condition"]) -> list["Condition"]:
         kept.append(replace(tests[0], operator="not in", value=set.union(*excluded)))
     return kept
 
-
+# %% ../nbs/appendix/rule_normal_form.ipynb #4ee33293
 def tidy_conditions(conditions: Iterable["Condition"]) -> tuple["Condition", ...]:
     "The same conjunction with the tests on each attribute merged."
     by_attribute: dict[str, list[Condition]] = {}

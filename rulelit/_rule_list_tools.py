@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['RuleListTools']
 
-# %% ../nbs/appendix/rule_list_tools.ipynb #e932066b
+# %% ../nbs/appendix/rule_list_tools.ipynb #6c3722e8
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, cast
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
-from ._frames import encode_labels, read_columns
+from ._frames import category_text, encode_labels, plain_value, read_columns
 from ._text import format_body
 
 if TYPE_CHECKING:
     from rulelit.rules import Rule, RuleList
 
-# %% ../nbs/appendix/rule_list_tools.ipynb #a1b6467a
+# %% ../nbs/appendix/rule_list_tools.ipynb #10d09e59
 def _bodies(rules: "RuleList") -> list[str]:
     return [format_body(rule.conditions) for rule in rules] + ["otherwise"]
 
@@ -36,17 +36,26 @@ def _to_frame(rules: "RuleList") -> pd.DataFrame:
     right = counts[np.arange(len(frame)), own]
     return frame.assign(p=right, n=counts.sum(axis=1) - right)
 
+# %% ../nbs/appendix/rule_list_tools.ipynb #a6c67f55
+def _check_types(rules: "RuleList", labels: list[Any]) -> None:
+    "A typed `then 1` never equals the label '1', which would score 0 and not say why."
+    spelt = {category_text(label): label for label in labels}
+    for own in set(_predictions(rules)).difference(labels):
+        if (text := category_text(own)) in spelt:
+            raise ValueError(f"The rules predict {own!r}, but y spells it {spelt[text]!r}.")
+
 
 def _recount(rules: "RuleList", X: Any, y: Any) -> "RuleList":
     deciding = rules.apply(X)
     labels, found = encode_labels(y, len(deciding))
-    seen = found.tolist()
+    seen = [plain_value(label) for label in found]
+    _check_types(rules, seen)
     classes = replace(rules, classes=(*rules.classes, *seen), counts=None).classes
     counts = np.zeros((len(rules) + 1, len(classes)), dtype=int)
     np.add.at(counts, (deciding, np.array([classes.index(c) for c in seen], dtype=int)[labels]), 1)
     return replace(rules, classes=classes, counts=tuple(map(tuple, counts.tolist())))
 
-
+# %% ../nbs/appendix/rule_list_tools.ipynb #0b42c0ee
 def _coverage(rules: "RuleList", X: Any, y: Any) -> pd.DataFrame:
     columns = read_columns(X, rules.attributes)
     frame = _to_frame(rules if y is None else _recount(rules, columns, y))
@@ -76,9 +85,11 @@ def _explain(rules: "RuleList", X: Any) -> pd.DataFrame:
     }
     return pd.DataFrame(explanation, index=columns.frame.index)
 
-# %% ../nbs/appendix/rule_list_tools.ipynb #47e650cc
-def _one_rule(rules: "RuleList", rule: "Rule | str") -> "Rule":
+# %% ../nbs/appendix/rule_list_tools.ipynb #0b5f6302
+def _one_rule(rule: "Rule | str") -> "Rule":
     if not isinstance(rule, str):
+        if not hasattr(rule, "conditions"):
+            raise TypeError(f"A rule must be a Rule or text, not {type(rule).__name__}.")
         return rule
     from rulelit.io._parsing import parse_rule
 
@@ -92,13 +103,11 @@ def _position(rules: "RuleList", position: int, places: int) -> int:
 
 
 def _spliced(rules: "RuleList", start: int, stop: int, *new: "Rule | str") -> "RuleList":
-    added = [_one_rule(rules, rule) for rule in new]
+    added = [_one_rule(rule) for rule in new]
     return replace(rules, rules=(*rules.rules[:start], *added, *rules.rules[stop:]), counts=None)
 
-# %% ../nbs/appendix/rule_list_tools.ipynb #39331544
-class RuleListTools:
-    "The conveniences of a `RuleList`."
-
+# %% ../nbs/appendix/rule_list_tools.ipynb #bb33e9df
+class _Inspecting:
     @property
     def _list(self) -> "RuleList":
         return cast("RuleList", self)
@@ -118,12 +127,16 @@ class RuleListTools:
     def score(self, X: Any, y: Any) -> float:
         "The share of rows that the list predicts rightly."
         frame = self.recount(X, y).to_frame()
+        if not (frame.p + frame.n).any():
+            raise ValueError("X has no rows to score.")
         return float(frame.p.sum() / (frame.p.sum() + frame.n.sum()))
 
     def explain(self, X: Any) -> pd.DataFrame:
         "Per row, the rule that decides it and why each earlier one did not fire."
         return _explain(self._list, X)
 
+# %% ../nbs/appendix/rule_list_tools.ipynb #376958e8
+class _Editing(_Inspecting):
     def insert(self, position: int, rule: "Rule | str") -> "RuleList":
         "A list with `rule` at `position`."
         position = _position(self._list, position, len(self._list) + 1)
@@ -147,6 +160,8 @@ class RuleListTools:
         "A list that predicts `default` where no rule fires."
         return replace(self._list, default=default, counts=None)
 
+# %% ../nbs/appendix/rule_list_tools.ipynb #4eb260ec
+class _Storing(_Inspecting):
     @staticmethod
     def parse(text: str) -> "RuleList":
         "Read rules as `str` prints them."
@@ -179,6 +194,10 @@ class RuleListTools:
         from rulelit.io._json import load
 
         return load(path)
+
+# %% ../nbs/appendix/rule_list_tools.ipynb #0486e350
+class RuleListTools(_Editing, _Storing):
+    "The conveniences of a `RuleList`."
 
     def to_sql(self) -> str:
         "One SQL `CASE` expression."

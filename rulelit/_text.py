@@ -15,7 +15,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from rulelit.rules import Condition
 
-# %% ../nbs/appendix/rule_text.ipynb #e1ce2e9a
+# %% ../nbs/appendix/rule_text.ipynb #6e5a3209
 KEYWORDS = frozenset("if then else and or not in true false inf nan".split())
 WORD = re.compile(r"[^\W\d](?:[\w./-]*\w)?")
 
@@ -26,7 +26,7 @@ def format_text(text: str) -> str:
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
 
-
+# %% ../nbs/appendix/rule_text.ipynb #cae81fef
 def format_value(value: Any) -> str:
     if isinstance(value, str):
         return format_text(value)

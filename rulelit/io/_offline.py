@@ -67,17 +67,19 @@ def tic_tac_toe() -> pd.DataFrame:
     rows = [(*board, "positive" if _has_won(board, "x") else "negative") for board in boards]
     return _table(rows, {**squares, "Class": ["negative", "positive"]})
 
-# %% ../../nbs/appendix/offline_data.ipynb #5dbf3675
-_MONK_CONCEPTS: dict[int, Callable[..., bool]] = {
-    1: lambda a1, a2, a3, a4, a5, a6: a1 == a2 or a5 == 1,
-    2: lambda *attributes: attributes.count(1) == 2,
-    3: lambda a1, a2, a3, a4, a5, a6: (a5 == 3 and a4 == 1) or (a5 != 4 and a2 != 3),
-}
+# %% ../../nbs/appendix/offline_data.ipynb #5c8d8e65
+def _monk_concept(problem: int, robot: tuple[int, ...]) -> bool:
+    a1, a2, a3, a4, a5, _ = robot
+    return {
+        1: a1 == a2 or a5 == 1,
+        2: robot.count(1) == 2,
+        3: (a5 == 3 and a4 == 1) or (a5 != 4 and a2 != 3),
+    }[problem]
 
 
 def monk(problem: int) -> pd.DataFrame:
     values = {f"attr{i}": range(1, size + 1) for i, size in enumerate([3, 3, 2, 3, 4, 2], start=1)}
-    rows = [(*robot, int(_MONK_CONCEPTS[problem](*robot))) for robot in product(*values.values())]
+    rows = [(*robot, int(_monk_concept(problem, robot))) for robot in product(*values.values())]
     return _table(rows, {**{name: list(codes) for name, codes in values.items()}, "class": [0, 1]})
 
 # %% ../../nbs/appendix/offline_data.ipynb #5c07ed42
@@ -134,24 +136,24 @@ def penguins() -> pd.DataFrame:
     table = load_penguins().astype(dict.fromkeys(["species", "island", "sex"], "category"))
     return table[[*table.columns.drop("species"), "species"]]
 
-# %% ../../nbs/appendix/offline_data.ipynb #8f2216e5
+# %% ../../nbs/appendix/offline_data.ipynb #adf1f52d
 OFFLINE: dict[str, Callable[[], pd.DataFrame]] = {
     "weather": weather,
     "contact-lenses": contact_lenses,
     "tic-tac-toe": tic_tac_toe,
-    **{f"monk{problem}-full": partial(monk, problem) for problem in _MONK_CONCEPTS},
+    **{f"monk{problem}-full": partial(monk, problem) for problem in (1, 2, 3)},
     "titanic": titanic,
     "iris": partial(_from_scikit_learn, "iris", "species"),
     "wine": partial(_from_scikit_learn, "wine", "cultivar"),
     "penguins": penguins,
 }
 
-# %% ../../nbs/appendix/offline_data.ipynb #a229b325
+# %% ../../nbs/appendix/offline_data.ipynb #bd58bbf4
 CREDITS = {
     "weather": "J. R. Quinlan, C4.5: Programs for Machine Learning, 1993.",
     "contact-lenses": "J. Cendrowska, PRISM: An Algorithm for Inducing Modular Rules, 1987.",
     "tic-tac-toe": "D. W. Aha, 1991.",
-    **{f"monk{i}-full": "S. Thrun and others, The MONK's Problems, 1991." for i in _MONK_CONCEPTS},
+    **{f"monk{i}-full": "S. Thrun and others, The MONK's Problems, 1991." for i in (1, 2, 3)},
     "titanic": "R. J. M. Dawson, The 'Unusual Episode' Data Revisited, 1995.",
     "iris": "E. Anderson and R. A. Fisher, 1936.",
     "wine": "M. Forina and others, PARVUS; donated to the UCI repository by S. Aeberhard.",
