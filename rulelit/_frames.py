@@ -113,16 +113,19 @@ def _numbers(column: Any, kind: Kind) -> np.ndarray:
         moments = pd.to_timedelta(series).to_numpy(dtype="timedelta64[us]")
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
 
-# %% ../nbs/appendix/frames.ipynb #c508caec
+# %% ../nbs/appendix/frames.ipynb #9f6a180a
 def category_text(value: Any) -> str:
     "The text by which a value is compared with a category of another type: 4.0 and 4 are '4'."
     whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if whole else value)
 
-
+# %% ../nbs/appendix/frames.ipynb #f9739c2b
 def _factorized(column: Any) -> tuple[np.ndarray, list[Any]]:
     if isinstance(column, pd.Categorical):
-        return column.codes, column.dtype.categories.tolist()
+        found = column.dtype.categories.array
+        if isinstance(found, pd.arrays.ArrowStringArray):  # five times as fast as `tolist`
+            return column.codes, found.__arrow_array__().to_pylist()
+        return column.codes, found.tolist()
     try:
         codes, found = pd.factorize(column, sort=True)
     except TypeError:  # cells that cannot be hashed or sorted, such as lists
