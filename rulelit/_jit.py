@@ -3,20 +3,22 @@
 # %% auto #0
 __all__ = ['kernel', 'lean_kernel', 'run_interruptibly']
 
-# %% ../nbs/appendix/jit.ipynb #cf7706dd
+# %% ../nbs/appendix/jit.ipynb #b4c60d06
 import hashlib
 import re
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, update_wrapper
 from importlib.util import resolve_name
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.types import unliteral
 
 import rulelit
 
@@ -38,28 +40,48 @@ def _sources(module: str, found: dict[str, str]) -> dict[str, str]:
 def _fingerprint(module: str) -> str:
     return hashlib.sha256("".join(_sources(module, {}).values()).encode()).hexdigest()[:12]
 
-# %% ../nbs/appendix/jit.ipynb #80203f08
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def _compile(function: _Function, **options: Any) -> _Function:
-    cached = function.__module__.startswith("rulelit.")
-    if cached:
-        function.__qualname__ += "_" + _fingerprint(function.__module__)
-    jit = numba.njit(
-        cache=cached, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+# %% ../nbs/appendix/jit.ipynb #361fc331
+def _dispatcher(function: Any, suffix: str, **options: Any) -> Any:
+    parts = (
+        function.__code__,
+        function.__globals__,
+        None,
+        function.__defaults__,
+        function.__closure__,
     )
-    return cast(_Function, jit(function))
+    copy = FunctionType(*parts)
+    cached = function.__module__.startswith("rulelit.")
+    copy.__qualname__ += suffix + ("_" + _fingerprint(function.__module__) if cached else "")
+    return numba.njit(
+        copy, cache=cached, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )
+
+# %% ../nbs/appendix/jit.ipynb #0a5f8e19
+class _Kernel:
+    def __init__(self, function: Any, **options: Any) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+        self._outer = _dispatcher(function, "", **options)
+        self._inner = _dispatcher(function, "_inner", no_cpython_wrapper=True, **options)
+        template = self._inner.get_call_template
+        self._inner.get_call_template = lambda args, kws: template([*map(unliteral, args)], kws)
+        self._numba_type_ = numba.typeof(self._inner)  # what other kernels see
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._outer(*arguments, **keywords)
+
+# %% ../nbs/appendix/jit.ipynb #76c86851
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
     "Compile `function` on its first call, and keep the machine code for later processes."
-    return _compile(function)
+    return cast(_Function, _Kernel(function))
 
-# %% ../nbs/appendix/jit.ipynb #da7b411d
+# %% ../nbs/appendix/jit.ipynb #6f213e8d
 def lean_kernel(function: _Function) -> _Function:
     "A `kernel` for inner loops: cheap to call, but it may neither create nor return an array."
-    return _compile(function, _nrt=False, forceinline=True)
+    return cast(_Function, _Kernel(function, _nrt=False, forceinline=True))
 
 # %% ../nbs/appendix/jit.ipynb #d96274fe
 class _CompilationNotice(event.Listener):

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['Beam', 'beam_search']
 
-# %% ../../nbs/08c_compiled_beam.ipynb #cc4dc537
+# %% ../../nbs/08c_compiled_beam.ipynb #54abb322
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from rulelit.search._task import (
     ADDED,
     BEAM_FILLED,
     CONDITIONS,
+    CUT_SHORT,
     EVALUATIONS,
     LENGTH,
     LOSS,
@@ -31,88 +33,119 @@ from rulelit.search._task import (
     score,
 )
 
-# %% ../../nbs/08c_compiled_beam.ipynb #be705e90
+# %% ../../nbs/08c_compiled_beam.ipynb #c8d19aff
 class Beam(NamedTuple):
-    "The most promising rules of one length."
+    "Rules of one length that may be among the `width` most promising."
 
-    rules: np.ndarray  # A row for each, in no order, and one spare row
-    order: np.ndarray  # The rows from best to worst; the spare one follows the last in use
+    width: int
+    rules: np.ndarray  # Room for twice the width
+    order: np.ndarray  # The rows of `rules`: first those in use, then the free ones
+    slots: np.ndarray  # A hash table from conditions to rows, with -1 where it is empty
+    floor: np.ndarray  # A rule that sorts after this one has no chance
 
-
+# %% ../../nbs/08c_compiled_beam.ipynb #7338d326
 @kernel
 def _new_beam(width: int, length: int) -> Beam:
-    return Beam(np.empty((width + 1, CONDITIONS + length)), np.arange(width + 1))
+    rules, size = np.empty((2 * width + 1, CONDITIONS + length)), 8
+    while size < 4 * width:
+        size *= 2
+    slots, floor = np.empty(size, dtype=np.int64), rules[-1]
+    slots[:], floor[:] = -1, math.inf
+    return Beam(width, rules, np.arange(2 * width), slots, floor)
 
-# %% ../../nbs/08c_compiled_beam.ipynb #4fa092cd
+# %% ../../nbs/08c_compiled_beam.ipynb #ac810e31
 @lean_kernel
-def _place_of(beam: Beam, size: int, rule: np.ndarray) -> int:
-    "Where `rule` belongs among the first `size` rules, by bisection; -1 if it is there already."
-    low, high = 0, size
-    while low < high:
-        middle = (low + high) >> 1
-        sign = compare(rule, beam.rules[beam.order[middle]], LOSS)
-        if sign == 0:
-            return -1
-        low, high = (low, middle) if sign < 0 else (middle + 1, high)
-    return low
+def _first_twin(beam: Beam, row: int) -> int:
+    "The row of the first rule that came with these conditions: `row` itself if they are new."
+    rule, mask, key = beam.rules[row], len(beam.slots) - 1, 0
+    for number in rule[CONDITIONS:]:
+        key = (key + int(number)) * 0x2545F4914F6CDD1D  # any large odd number scatters the bits
+    slot = (key >> 32) & mask
+    while beam.slots[slot] >= 0:
+        if compare(rule, beam.rules[beam.slots[slot]], MINUS_P) == 0:
+            return int(beam.slots[slot])
+        slot = (slot + 1) & mask
+    beam.slots[slot] = row
+    return row
 
-# %% ../../nbs/08c_compiled_beam.ipynb #21c83731
+# %% ../../nbs/08c_compiled_beam.ipynb #95661399
 @lean_kernel
-def _twin_of(beam: Beam, size: int, rule: np.ndarray) -> int:
-    "The place of the rule with the same conditions, whatever its value; `size` if there is none."
-    for place in range(size):
-        if compare(rule, beam.rules[beam.order[place]], MINUS_P) == 0:
-            return place
-    return size
+def _select(rules: np.ndarray, order: np.ndarray, count: int) -> None:
+    "Shuffle `order` so that the `count` best rules come first, the worst of them last."
+    low, high = 0, len(order) - 1
+    while low < high and 0 < count <= len(order):
+        middle, split = (low + high) >> 1, low
+        order[middle], order[high] = order[high], order[middle]
+        pivot = rules[order[high]]
+        for i in range(low, high + 1):
+            better = compare(rules[order[i]], pivot, LOSS) <= 0
+            order[i], order[split] = order[split], order[i]
+            split += better
+        low, high = (split, high) if split < count else (low, split - 2)
+        if split == count:
+            return
 
-# %% ../../nbs/08c_compiled_beam.ipynb #109fa145
+# %% ../../nbs/08c_compiled_beam.ipynb #013791e2
 @lean_kernel
-def _admit(beam: Beam, size: int, guided: bool) -> int:
-    "Move the rule in the spare row to its place, and return the beam's new size."
-    order, spare = beam.order, beam.order[size]
-    place = _place_of(beam, size, beam.rules[spare])
-    last = _twin_of(beam, size, beam.rules[spare]) if guided else size
-    if not 0 <= place <= last:
+def _trim(beam: Beam) -> None:
+    "Keep the better half of a full beam, and raise the floor to the worst rule that is kept."
+    _select(beam.rules, beam.order, beam.width)
+    for i, entry in enumerate(beam.rules[beam.order[beam.width - 1]]):
+        beam.floor[i] = entry
+    beam.slots[:] = -1
+    for row in beam.order[: beam.width]:
+        _first_twin(beam, row)
+
+# %% ../../nbs/08c_compiled_beam.ipynb #19394ca2
+@lean_kernel
+def _admit(beam: Beam, size: int) -> int:
+    "Take in the rule in the first free row, and return the new number of rules."
+    row = beam.order[size]
+    if compare(beam.rules[row], beam.floor, LOSS) >= 0:
         return size
-    order[size] = order[last]  # a worse twin gives up its row
-    for later in range(last, place, -1):
-        order[np.uint64(later)] = order[np.uint64(later - 1)]
-    order[place] = spare
-    return min(size + (last == size), len(order) - 1)
+    twin = _first_twin(beam, row)
+    if twin != row:  # a refinement heuristic may value the same rule differently by each route
+        beam.rules[twin, LOSS] = min(beam.rules[twin, LOSS], beam.rules[row, LOSS])
+        return size
+    if size + 1 < len(beam.order):
+        return size + 1
+    _trim(beam)
+    return beam.width
 
-# %% ../../nbs/08c_compiled_beam.ipynb #671ae580
+# %% ../../nbs/08c_compiled_beam.ipynb #4f3e4da8
 @lean_kernel
 def _offer(
     task: Task, parent: np.ndarray, found: np.ndarray, beam: Beam, size: int, best: np.ndarray
 ) -> int:
     "Score the refinements in `found`; update `best` and the beam; return the beam's new size."
-    guided, width, length = task.plan.guide.address != 0, len(beam.order) - 1, parent[LENGTH] + 1
-    worst = beam.rules[beam.order[width - 1]]
     for i in range(len(found)):
         number, p, n = found[i, 0], found[i, 1], found[i, 2]
-        value = score(task, p, n, length)
-        consider(parent, number, p, n, value, beam.rules[beam.order[size]], best)
-        if guided:
+        value, free = score(task, p, n, parent[LENGTH] + 1), beam.rules[beam.order[size]]
+        consider(parent, number, p, n, value, free, best)
+        if task.plan.guide.address:
             value = guidance(task, p, n, parent)
-        if size < width or (-value, -float(p)) <= (worst[LOSS], worst[MINUS_P]):
-            extend(parent, number, p, n, value, beam.rules[beam.order[size]])
-            size = _admit(beam, size, guided)
-            worst = beam.rules[beam.order[width - 1]]
+        if (-value, -float(p)) <= (beam.floor[LOSS], beam.floor[MINUS_P]):
+            extend(parent, number, p, n, value, free)
+            size = _admit(beam, size)
     return size
 
-# %% ../../nbs/08c_compiled_beam.ipynb #a475cc96
+# %% ../../nbs/08c_compiled_beam.ipynb #e8511bf6
 @lean_kernel
-def _survivors(task: Task, beam: Beam, size: int, best: np.ndarray) -> int:
-    "Drop the finished and the hopeless rules from the beam, and return its new size."
+def _survivors(task: Task, beam: Beam, size: int, best: np.ndarray, budget: float) -> int:
+    "Put first the rules to refine next: in the beam, unfinished and not hopeless. Count them."
+    _select(beam.rules, beam.order[:size], beam.width)
     kept = 0
-    for row in beam.order[:size]:
+    for row in beam.order[: min(size, beam.width)]:
         rule = beam.rules[row]
         if rule[NEGATIVES] > 0 and not hopeless(task, int(-rule[MINUS_P]), rule[LENGTH] + 1, best):
             beam.order[kept] = row
             kept += 1
+    affordable = (budget - task.log[EVALUATIONS]) / len(task.table.spans)
+    if affordable < kept:  # the budget ends within the next level: the best go first
+        _select(beam.rules, beam.order[:kept], math.ceil(affordable))
     return kept
 
-# %% ../../nbs/08c_compiled_beam.ipynb #b1c6c862
+# %% ../../nbs/08c_compiled_beam.ipynb #8efdf1d0
 @lean_kernel
 def _next_level(
     task: Task,
@@ -133,8 +166,8 @@ def _next_level(
         count = list_refinements(table, task.tally[0], parent[NEGATIVES], task.tally[1], task.found)
         parent[PARENT] = place  # its refinements inherit this
         size = _offer(task, parent, task.found[:count], beam, size, best)
-    task.log[BEAM_FILLED] |= size == task.plan.width
-    return _survivors(task, beam, size, best)
+    task.log[BEAM_FILLED] |= size >= task.plan.width
+    return _survivors(task, beam, size, best, budget)
 
 # %% ../../nbs/08c_compiled_beam.ipynb #f64f1daa
 @lean_kernel
@@ -144,7 +177,7 @@ def _cover(table: PackedTable, beam: Beam, above: np.ndarray, covered: np.ndarra
         rule = beam.rules[beam.order[place]]
         narrow(table, above[int(rule[PARENT])], int(rule[ADDED]), covered[place])
 
-# %% ../../nbs/08c_compiled_beam.ipynb #3489758d
+# %% ../../nbs/08c_compiled_beam.ipynb #f2a6d512
 @kernel
 def beam_search(task: Task, width: int, budget: float, best: np.ndarray) -> None:
     "Improve `best` with the rules met in a beam of this width."
@@ -155,7 +188,11 @@ def beam_search(task: Task, width: int, budget: float, best: np.ndarray) -> None
     length = 0
     while len(covered):
         length += 1
-        beam = _new_beam(max(1, min(width, len(covered) * len(task.table.spans))), length)
+        places = max(1, min(width, len(covered) * len(task.table.spans)))
+        if places > 64 and places * (2 * (CONDITIONS + length) + len(task.left)) > 1 << 27:
+            task.log[CUT_SHORT] = True  # this level would take more than a gigabyte
+            return
+        beam = _new_beam(places, length)
         size = _next_level(task, parents, covered, beam, best, budget)
         above, covered = covered, np.empty((size, len(task.left)), dtype=np.uint64)
         _cover(task.table, beam, above, covered)
