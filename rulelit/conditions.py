@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Table', 'MAX_CATEGORIES', 'OPERATORS', 'Column', 'encode_table', 'Partition', 'ConditionSpace', 'condition_space']
 
-# %% ../nbs/03_conditions.ipynb #b2cfb274
+# %% ../nbs/03_conditions.ipynb #35f4b7bf
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ._condition_tools import describe, most_frequent, numbered, occurring, with_short_sets
 from ._frames import Columns, Kind, kind_of, number_of, read_columns
 from ._thresholds import threshold_between
 from .rules import Condition, Rule
@@ -36,20 +37,11 @@ class Column:
         excluded = set(range(len(self.categories))).difference(codes)
         return Condition(self.name, "not in", [self.categories[code] for code in excluded])
 
-# %% ../nbs/03_conditions.ipynb #10d02d1f
-def _nominal_column(name: str, codes: np.ndarray, categories: list[Any]) -> Column:
-    shifted = codes.astype(np.intp) + 1
-    occurs = np.bincount(shifted, minlength=len(categories) + 1)[1:] > 0
-    if not occurs.all():
-        codes = np.append(-1, np.cumsum(occurs) - 1)[shifted]
-        categories = [categories[code] for code in np.flatnonzero(occurs)]
-    return Column(name, "nominal", codes.astype(np.int32), tuple(categories))
-
-
+# %% ../nbs/03_conditions.ipynb #aa3f2b7b
 def _encode_column(columns: Columns, name: str, nominal: bool) -> Column:
     kind = "nominal" if nominal else kind_of(columns.series(name))
     if kind == "nominal":
-        return _nominal_column(name, *columns.codes(name))
+        return Column(name, kind, *occurring(*columns.codes(name)))
     return Column(name, kind, columns.numbers(name, kind))
 
 # %% ../nbs/03_conditions.ipynb #46368854
@@ -75,20 +67,16 @@ class Partition:
     gaps: np.ndarray | None = None  # If ordered: the two values around the border above each cell
     codes: np.ndarray | None = None  # If nominal: the category of each cell that may be named
 
-# %% ../nbs/03_conditions.ipynb #5d49ed70
+# %% ../nbs/03_conditions.ipynb #f3ba32b0
 MAX_CATEGORIES = 1024
 
 
 def _by_category(column: Column, negations: bool) -> Partition:
     cells, size = column.values, len(column.categories)
     codes = np.arange(size)
-    if size > MAX_CATEGORIES:  # name only frequent categories; the rest share one last cell
-        counts = np.bincount(cells[cells >= 0])
-        frequent = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-        codes = np.sort(frequent[counts[frequent] > 1])
-        cell_of = np.append(np.full(size, len(codes)), -1)
-        cell_of[codes] = np.arange(len(codes))
-        cells, size = cell_of[cells], len(codes) + 1
+    if size > MAX_CATEGORIES:
+        cells, codes = most_frequent(cells, size, MAX_CATEGORIES)
+        size = len(codes) + 1  # all other categories share one last cell
     named = np.arange(len(codes))
     tests = {"=": named, "≠": named} if negations and size > 2 else {"=": named}
     return Partition(cells, size, tests, codes=codes)
@@ -127,24 +115,11 @@ def _by_threshold(column: Column, labels: np.ndarray, limit: int) -> Partition:
     borders = np.arange(len(changes))
     return Partition(cell_of[ranks], len(changes) + 1, {"≤": borders, ">": borders}, gaps=gaps)
 
-# %% ../nbs/03_conditions.ipynb #3abde753
-def _describe(column: Column, partition: Partition, operator: str, cell: int) -> Condition:
-    "The condition that applies `operator` to a cell."
-    if partition.codes is not None:
-        return Condition(column.name, operator, column.categories[partition.codes[cell]])
-    assert partition.gaps is not None
-    if operator != "=":
-        return Condition(column.name, operator, column.threshold(*partition.gaps[cell]))
-    borders = [column.threshold(*gap) for gap in partition.gaps[max(cell - 1, 0) : cell + 1]]
-    if len(borders) == 1:  # the outer bins are unbounded
-        return Condition(column.name, "≤" if cell == 0 else ">", borders[0])
-    return Condition(column.name, "in", pd.Interval(*borders))
-
-# %% ../nbs/03_conditions.ipynb #52668f37
+# %% ../nbs/03_conditions.ipynb #15cfeb58
 OPERATORS = ("=", "≤", ">", "≠")
 _CELL_TESTS = (np.equal, np.less_equal, np.greater, np.not_equal)
 
-
+# %% ../nbs/03_conditions.ipynb #3164a7ec
 @dataclass(frozen=True, eq=False)
 class ConditionSpace:
     "Every condition that a search may use, numbered in the order that settles ties."
@@ -161,7 +136,7 @@ class ConditionSpace:
         if number not in self._described:
             operator, column, cell = self.tests[number].tolist()
             source = self.table[column], self.partitions[column]
-            self._described[number] = _describe(*source, OPERATORS[operator], cell)
+            self._described[number] = describe(*source, OPERATORS[operator], cell)
         return self._described[number]
 
     def covers(self, number: int) -> np.ndarray:
@@ -173,36 +148,9 @@ class ConditionSpace:
     def rule(self, numbers: Iterable[int], prediction: Any) -> Rule:
         "The rule made of these conditions, in the order of the columns."
         in_order = sorted(numbers, key=lambda number: self.tests[number, 1])
-        return _with_short_sets(Rule([self[number] for number in in_order], prediction), self.table)
+        return with_short_sets(Rule([self[number] for number in in_order], prediction), self.table)
 
-# %% ../nbs/03_conditions.ipynb #c03a4930
-def _with_short_sets(rule: Rule, table: Table) -> Rule:
-    "`rule` with `not in {a, b}` turned into `= c` wherever that is no longer."
-    if all(condition.operator != "not in" for condition in rule.conditions):
-        return rule
-    conditions = list(rule.conditions)
-    for position, condition in enumerate(conditions):
-        if condition.operator == "not in":
-            column = next(column for column in table if column.name == condition.attribute)
-            admitted = [i for i, v in enumerate(column.categories) if v not in condition.value]
-            conditions[position] = column.admitting(admitted)
-    return Rule(conditions, rule.prediction)
-
-# %% ../nbs/03_conditions.ipynb #ece551e8
-def _numbered(partitions: tuple[Partition, ...]) -> np.ndarray:
-    "All tests in the fixed order: = before thresholds before ≠, then by column, then by value."
-    blocks = [
-        (OPERATORS.index(operator), column, cells)
-        for column, partition in enumerate(partitions)
-        for operator, cells in partition.tests.items()
-    ]
-    operators, columns, cells = zip(*blocks, strict=True)
-    sizes = [len(block) for block in cells]
-    operator, column = np.repeat(operators, sizes), np.repeat(columns, sizes)
-    cell, family = np.concatenate(cells), np.array([0, 1, 1, 2])[operator]
-    return np.column_stack([operator, column, cell])[np.lexsort((operator, cell, column, family))]
-
-# %% ../nbs/03_conditions.ipynb #e2beba45
+# %% ../nbs/03_conditions.ipynb #7449874a
 def condition_space(
     table: Table,
     labels: np.ndarray,  # Each row's class, as a number
@@ -216,9 +164,9 @@ def condition_space(
     def partition(column: Column) -> Partition:
         if column.kind == "nominal":
             return _by_category(column, negations=language == "all")
-        return (
-            _by_threshold(column, labels, max_thresholds) if language == "all" else _by_bin(column)
-        )
+        if language == "all":
+            return _by_threshold(column, labels, max_thresholds)
+        return _by_bin(column)
 
     partitions = tuple(partition(column) for column in table)
-    return ConditionSpace(table, partitions, _numbered(partitions))
+    return ConditionSpace(table, partitions, numbered(partitions, OPERATORS))

@@ -103,22 +103,6 @@ def _first_match(rules: Sequence[Rule], columns: Columns) -> np.ndarray:
         position += undecided  # the rows that fall through move on to the next rule
     return position
 
-# %% ../nbs/01_rules.ipynb #a2a861ee
-def _shares(counts: np.ndarray, predicted: int) -> np.ndarray:
-    "Class shares after adding one imaginary row to each class; `predicted` is sure to lead."
-    smoothed = counts + 1.0
-    rival = np.delete(smoothed, predicted).max(initial=0)
-    smoothed[predicted] = max(smoothed[predicted], rival + 1)
-    return np.asarray(smoothed / smoothed.sum())
-
-
-def _probabilities(counts: np.ndarray, predicted: Sequence[int]) -> np.ndarray:
-    "A row of class probabilities for each rule. `counts` has a row for each, the default last."
-    evidence, default = counts.copy(), predicted[-1]
-    if counts[-1, default] <= np.delete(counts[-1], default).max(initial=-1):
-        evidence[-1] = counts.sum(axis=0)  # the default rests on the whole training set
-    return np.array([_shares(row, own) for row, own in zip(evidence, predicted, strict=True)])
-
 # %% ../nbs/01_rules.ipynb #049e3b1a
 def _sorted_classes(labels: Sequence[Any]) -> tuple[Any, ...]:
     distinct = {plain_value(label) for label in labels}
@@ -178,3 +162,19 @@ class RuleList(RuleListTools):
 
     def __repr__(self) -> str:
         return "\n".join([*map(repr, self.rules), f"else {format_value(self.default)}"])
+
+# %% ../nbs/01_rules.ipynb #a2a861ee
+def _shares(counts: np.ndarray, predicted: int) -> np.ndarray:
+    "Class shares after adding one imaginary row to each class; `predicted` is sure to lead."
+    smoothed = counts + 1.0
+    rival = np.delete(smoothed, predicted).max(initial=0)
+    smoothed[predicted] = max(smoothed[predicted], rival + 1)
+    return np.asarray(smoothed / smoothed.sum())
+
+
+def _probabilities(counts: np.ndarray, predicted: Sequence[int]) -> np.ndarray:
+    "A row of class probabilities for each rule. `counts` has a row for each, the default last."
+    evidence, default = counts.copy(), predicted[-1]
+    if counts[-1, default] <= np.delete(counts[-1], default).max(initial=-1):
+        evidence[-1] = counts.sum(axis=0)  # the default rests on the whole training set
+    return np.array([_shares(row, own) for row, own in zip(evidence, predicted, strict=True)])

@@ -3,13 +3,14 @@
 # %% auto #0
 __all__ = ['Counts', 'plot_isometrics']
 
-# %% ../../nbs/appendix/plot_isometrics.ipynb #fc356daf
+# %% ../../nbs/appendix/plot_isometrics.ipynb #e4ad22e0
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.contour import ContourSet
 from matplotlib.ticker import MaxNLocator
 
 from ..heuristics import HEURISTICS, Heuristic
@@ -33,20 +34,43 @@ def _named(heuristic: Heuristic | str) -> Heuristic:
         raise ValueError(f"heuristic must be a function or one of {choices}, not {heuristic!r}.")
     return HEURISTICS[heuristic]
 
-# %% ../../nbs/appendix/plot_isometrics.ipynb #d3d47bdb
-def _levels(finite: np.ndarray, count: int) -> np.ndarray:
+# %% ../../nbs/appendix/plot_isometrics.ipynb #c4f59809
+def _equal_area_levels(finite: np.ndarray, count: int) -> np.ndarray:
     marks = np.unique(np.quantile(finite, np.linspace(0, 1, count + 2)))
+    if len(marks) == 2:  # a step from one score to another
+        return np.array([marks.mean()])
     gaps = np.minimum(np.diff(marks)[:-1], np.diff(marks)[1:])
-    digits = -np.floor(np.log10(gaps) - math.log10(3)).astype(int)
-    rounded = [
-        round(float(mark), int(d)) + 0.0 for mark, d in zip(marks[1:-1], digits, strict=True)
-    ]
-    if not rounded and len(marks) == 2:  # a step from one score to another
-        rounded = [marks.mean()]
-    return np.unique(rounded)
+    digits = np.ceil(math.log10(3) - np.log10(gaps)).astype(int).tolist()
+    return np.unique([round(m, d) + 0.0 for m, d in zip(marks[1:-1].tolist(), digits, strict=True)])
 
-# %% ../../nbs/appendix/plot_isometrics.ipynb #22d18127
-def _draw_lines(ax: Axes, n: np.ndarray, p: np.ndarray, scores: np.ndarray, count: int) -> None:
+
+def _levels(finite: np.ndarray, count: int) -> np.ndarray:
+    low, high = finite.min(), finite.max()
+    even = np.asarray(MaxNLocator(count + 1, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
+    even = even[(low < even) & (even < high)]
+    widest = np.bincount(np.searchsorted(even, finite)).max()
+    return even if widest < 0.6 * len(finite) else _equal_area_levels(finite, count)
+
+# %% ../../nbs/appendix/plot_isometrics.ipynb #493b767e
+def _label_lines(ax: Axes, lines: ContourSet, points: np.ndarray) -> None:
+    extent = np.array([ax.get_xlim()[1], ax.get_ylim()[1]])
+    rules = points.reshape(-1, 2)[:, ::-1] / extent
+    names = rules + np.where(rules[:, :1] > 0.6, [-0.12, 0], [0.12, 0])
+    taken, places = np.vstack([rules, names, [[-1, -1]]]), []
+    for line in lines.get_paths():
+        along = np.asarray(line.vertices) / extent
+        to_border = np.minimum(along, 1 - along).min(axis=1)
+        room = np.minimum(np.linalg.norm(along[:, None] - taken, axis=2).min(axis=1), 2 * to_border)
+        if len(room) and room.max() > 0.07:
+            taken = np.vstack([taken, along[room.argmax()]])
+            places.append(taken[-1] * extent)
+    if places:
+        ax.clabel(lines, fmt="%g", fontsize=7, colors=BLACK, manual=places)
+
+# %% ../../nbs/appendix/plot_isometrics.ipynb #394c03b4
+def _draw_lines(
+    ax: Axes, n: np.ndarray, p: np.ndarray, scores: np.ndarray, count: int, points: np.ndarray
+) -> None:
     finite = scores[np.isfinite(scores)]
     levels = _levels(finite, count) if len(finite) else finite
     if len(levels):
@@ -56,7 +80,7 @@ def _draw_lines(ax: Axes, n: np.ndarray, p: np.ndarray, scores: np.ndarray, coun
         shades = [(BLUE, alpha) for alpha in np.linspace(0.02, 0.45, len(bands) - 1)]
         ax.contourf(n, p, surface, bands, colors=shades)
         lines = ax.contour(n, p, surface, levels, colors=BLUE, linewidths=0.8, linestyles="solid")
-        ax.clabel(lines, fmt="%g", fontsize=7, colors=BLACK)
+        _label_lines(ax, lines, points)
 
 # %% ../../nbs/appendix/plot_isometrics.ipynb #cd7f6de3
 def _draw_infinities(ax: Axes, n: np.ndarray, p: np.ndarray, scores: np.ndarray) -> None:
@@ -89,7 +113,7 @@ def _draw_rules(ax: Axes, points: np.ndarray, scores: np.ndarray, names: list[An
             bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
         )
 
-# %% ../../nbs/appendix/plot_isometrics.ipynb #62b7b7c8
+# %% ../../nbs/appendix/plot_isometrics.ipynb #e4a414ff
 def plot_isometrics(
     heuristic: Heuristic | str,  # A function of p, n, P, N, or the name of one
     P: float = 50,
@@ -114,7 +138,7 @@ def plot_isometrics(
     ax.set_title(short_label(getattr(getattr(function, "func", function), "__name__", "")))
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    _draw_lines(ax, n, p, scores, levels)
+    _draw_lines(ax, n, p, scores, levels, points)
     _draw_infinities(ax, n, p, scores)
     if len(points):
         _draw_rules(ax, points, np.array([_score(function, *pn, P, N) for pn in points]), names)

@@ -131,7 +131,7 @@ def _spans(axis: _Axis, tests: Sequence[Condition], inset: float) -> list[tuple[
         return [(low + gap, high - gap) for low, high in ends.reshape(-1, 2)]
     return [(low, high) for low, high in ends.clip(first + gap, last - gap).reshape(-1, 2)]
 
-# %% ../../nbs/appendix/plot_regions.ipynb #a6894e75
+# %% ../../nbs/appendix/plot_regions.ipynb #1e9e472f
 def _draw_box(
     ax: Axes, tests: Sequence[Condition], position: int, colour: str, across: _Axis, up: _Axis
 ) -> None:
@@ -144,7 +144,7 @@ def _draw_box(
     ):
         ax.add_patch(Rectangle((left, low), right - left, high - low, linewidth=1.5, **look))
         place = left + (right - left) * (0.1 + 0.16 * (position % 6)), high
-        ax.text(*place, str(position), ha="center", va="center", size=8, bbox=tag, zorder=5)
+        ax.text(*place, str(position), ha="center", va="top", size=8, bbox=tag, zorder=5)
 
 # %% ../../nbs/appendix/plot_regions.ipynb #2499b28c
 def _draw_points(
