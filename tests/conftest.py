@@ -24,3 +24,13 @@ def benchmark_data():
     if not folder or not (Path(folder) / "mushroom.arff").is_file():
         pytest.skip("needs the benchmark sets: run `rulelit data`, and set RULELIT_DATA")
     return Path(folder)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail the run if a test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
