@@ -40,13 +40,14 @@ def _prepare_course(directory: str | None) -> tuple[Path, Path]:
     _report(_course.update_copy(folder, _course.course_files()), folder)
     return folder, folder
 
-# %% ../nbs/appendix/cli.ipynb #30decb3c
+# %% ../nbs/appendix/cli.ipynb #d9bc2bf9
 _SWITCHES = ("--no-browser", "--allow-root", "--debug", "--copy-only", "--")
 
 
 def _split_directory(words: Sequence[str]) -> tuple[str | None, list[str]]:
     for i, word in enumerate(words):
-        is_value = i > 0 and "=" not in words[i - 1] and words[i - 1] not in _SWITCHES
+        before = words[i - 1] if i else ""
+        is_value = before.startswith("-") and "=" not in before and before not in _SWITCHES
         if not word.startswith("-") and not is_value:
             return word, [*words[:i], *words[i + 1 :]]
     return None, list(words)

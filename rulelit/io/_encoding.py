@@ -9,7 +9,7 @@ import re
 
 from ._cells import TableError, brief
 
-# %% ../../nbs/appendix/read_encoding.ipynb #a969203e
+# %% ../../nbs/appendix/read_encoding.ipynb #e254ebc5
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -24,7 +24,7 @@ def _evident_encoding(data: bytes) -> str | None:
         if data.startswith(mark):
             return encoding
     even, odd = data[:4000:2].count(0), data[1:4000:2].count(0)
-    if max(even, odd) > min(len(data), 4000) / 10 + 4 * min(even, odd):
+    if max(even, odd) > 1 + min(len(data), 4000) / 10 + 4 * min(even, odd):
         return "utf-16-le" if odd > even else "utf-16-be"
     return None
 
@@ -62,13 +62,13 @@ def decode(data: bytes, encoding: str | None) -> str:
         line = data[: error.start].decode(encoding, errors="replace").count("\n") + 1
         raise TableError(f"Line {line} is not valid {encoding}. Pass another encoding=.") from None
 
-# %% ../../nbs/appendix/read_encoding.ipynb #7141a117
+# %% ../../nbs/appendix/read_encoding.ipynb #0e966e6c
 def _refuse_binary(text: str) -> None:
     if (at := text.find("\0")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise TableError(
             f"Line {line} holds a zero byte, so this is not a CSV, TSV, ARFF or xlsx file. "
-            "If it is text after all, pass encoding=."
+            "If it is UTF-16 or UTF-32, pass encoding=; if the zeros are padding, remove them."
         )
 
 

@@ -43,7 +43,7 @@ def _find_header(top: Sequence[Row]) -> int:
     _check_header(top[at], top[at + 1 :], top[:at])
     return at
 
-# %% ../../nbs/appendix/read_layout.ipynb #1e789ba5
+# %% ../../nbs/appendix/read_layout.ipynb #edd11937
 def _below(at: int, rows: Iterable[Row]) -> list[str]:
     cells = (tidy(row.cells[at]) for row in rows if at < len(row.cells))
     return [cell for cell in cells if not is_mark(cell)]
@@ -55,8 +55,16 @@ def _looks_like_data(header: Row, rows: Sequence[Row]) -> bool:
     recurring = sum(name in _below(at, others) for at, name in names.items())
     return any(map(is_quantity, names.values())) or recurring > len(names) / 2
 
+# %% ../../nbs/appendix/read_layout.ipynb #9d217dab
+def _is_ruled(row: Row) -> bool:
+    "Nothing but dashes: a line under the header, or the units of columns that have none."
+    cells = [tidy(row.cells[at]) for at in _filled(row)]
+    return len(cells) > 1 and not any(cell.strip("-–—=") for cell in cells)
+
 
 def _looks_like_header(row: Row, rows: Sequence[Row]) -> bool:
+    if _is_ruled(row) and not any(map(_is_ruled, rows)):
+        return True
     columns = [(at, _below(at, rows)) for at in range(len(row.cells))]
     numeric = [at for at, cells in columns if cells and all(map(is_quantity, cells))]
     above = [cell for at in numeric for cell in _below(at, [row])]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ._cells import Column, StoredNumber, TableError
 
-# %% ../../nbs/appendix/read_numbers.ipynb #3f122a08
+# %% ../../nbs/appendix/read_numbers.ipynb #fda569b2
 _SPACES = " \xa0\u202f\u2009"
 _UNITS = "$€£¥₹%"
 
@@ -24,7 +24,7 @@ def _number_pattern(decimal: str) -> re.Pattern[str]:
     digits = rf"(?:{whole}(?:{point}\d*+)?|{point}\d++)(?:e[-+]?\d++)?"
     sign, unit, gap = "[-+−–]", f"[{_UNITS}]", f"[{_SPACES}]?"
     amount = f"(?:{digits}(?:{gap}{unit})?|{unit}{gap}{digits})"
-    forms = [f"{sign}?{amount}", f"{unit}{gap}{sign}{digits}", rf"\({amount}\)"]
+    forms = [f"{sign}?{amount}", f"{unit}{gap}{sign}{digits}", rf"\({amount}\)", f"{amount}-"]
     return re.compile("|".join([*forms, f"{sign}?(?:inf|infinity|∞)"]), re.IGNORECASE | re.ASCII)
 
 
@@ -85,7 +85,12 @@ _TO_PYTHON = {
     ",": str.maketrans(_DROPPED | {".": None, ",": "."}),
 }
 
-# %% ../../nbs/appendix/read_numbers.ipynb #7f3ad823
+# %% ../../nbs/appendix/read_numbers.ipynb #1b5b35d5
+def _as_python(text: str, decimal: str) -> str:
+    text = text.translate(_TO_PYTHON[decimal])
+    return "-" + text[:-1] if text.endswith("-") else text
+
+# %% ../../nbs/appendix/read_numbers.ipynb #1e13e049
 def to_numbers(texts: Sequence[str], decimal: str) -> NDArray[Any] | None:
     "The numbers, with NaN for an empty text; or None if these are not all numbers."
     if decimal == "." and are_plain(texts):
@@ -95,7 +100,7 @@ def to_numbers(texts: Sequence[str], decimal: str) -> NDArray[Any] | None:
     units = {"".join(sorted(set(text) & set(_UNITS))) for text in texts if text.strip("0")}
     if len(units - {""}) > 1 or units == {"", "%"}:
         return None
-    plain = [t if isinstance(t, StoredNumber) else t.translate(_TO_PYTHON[decimal]) for t in texts]
+    plain = [t if isinstance(t, StoredNumber) else _as_python(t, decimal) for t in texts]
     if any(len(t) > 15 and t.lstrip("+-").isdigit() and abs(float(t)) >= 2**53 for t in plain):
         return None
     numbers = np.array([text or "nan" for text in plain], float)

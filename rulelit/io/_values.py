@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['tidy', 'is_mark', 'is_quantity', 'without_marks', 'to_categories', 'to_values']
 
-# %% ../../nbs/appendix/read_values.ipynb #f81dee58
+# %% ../../nbs/appendix/read_values.ipynb #cc3c8247
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,7 @@ from ._cells import Column, StoredNumber, brief
 from ._dates import is_date, to_dates
 from ._numbers import is_number, to_numbers
 
-# %% ../../nbs/appendix/read_values.ipynb #bfeea357
+# %% ../../nbs/appendix/read_values.ipynb #d2e076b4
 _BLANKS = " \t\n\r\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 
@@ -25,6 +26,8 @@ def tidy(text: str) -> str:
     if isinstance(text, StoredNumber):
         return text
     text = text.strip(_BLANKS)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text[2:-1] if text[:2] == '="' and re.fullmatch(r'="[^"]*"', text) else text
 
 # %% ../../nbs/appendix/read_values.ipynb #7705f134

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['read_workbook']
 
-# %% ../../nbs/appendix/read_workbook.ipynb #fcb773d4
+# %% ../../nbs/appendix/read_workbook.ipynb #ed5013e2
 import datetime
 import io
 import re
@@ -12,6 +12,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
+from .._warnings import warn
 from . import _cells
 from ._cells import Row, StoredNumber, TableError, check_size
 
@@ -26,20 +27,32 @@ def _open(data: bytes) -> Any:
             raise TableError("This archive is not an xlsx workbook. Unpack it, or save it as xlsx.")
     return load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
 
-# %% ../../nbs/appendix/read_workbook.ipynb #5d43487a
+# %% ../../nbs/appendix/read_workbook.ipynb #b9ce23d3
 def _has_content(sheet: Any) -> bool:
     return any(cell is not None for row in sheet.iter_rows(values_only=True) for cell in row)
 
 
+def _has_columns(sheet: Any) -> bool:
+    rows = sheet.iter_rows(values_only=True)
+    return any(sum(cell is not None for cell in row) > 1 for row in rows)
+
+
+def _only_table(sheets: dict[str, Any]) -> str | int:
+    used = [n for n, s in sheets.items() if s.sheet_state == "visible" and _has_content(s)]
+    if len(used) < 2:
+        return used[0] if used else 0
+    tables = [name for name in used if _has_columns(sheets[name])]
+    if len(tables) != 1:
+        raise TableError(f"The workbook has the sheets {used}. Pass sheet={used[0]!r}, say.")
+    warn(f"Of the sheets {used}, only one has columns. Pass sheet={tables[0]!r} to confirm it.")
+    return tables[0]
+
+# %% ../../nbs/appendix/read_workbook.ipynb #3808825a
 def _choose_sheet(book: Any, wanted: str | int | None) -> Any:
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     for sheet in sheets.values():
         sheet.reset_dimensions()  # Some programs declare a wrong size, which would cut rows off.
-    if wanted is None:
-        used = [n for n, s in sheets.items() if s.sheet_state == "visible" and _has_content(s)]
-        if len(used) > 1:
-            raise TableError(f"The workbook has the sheets {used}. Pass sheet={used[0]!r}, say.")
-        wanted = used[0] if used else 0
+    wanted = _only_table(sheets) if wanted is None else wanted
     if isinstance(wanted, int) and 0 <= wanted < len(sheets):
         return book.worksheets[wanted]
     if wanted not in sheets:

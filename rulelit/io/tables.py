@@ -116,7 +116,27 @@ def _to_frame(
         }
     )
 
-# %% ../../nbs/appendix/read_table.ipynb #e341d463
+# %% ../../nbs/appendix/read_table.ipynb #20335534
+def _sheet_rows(content: bytes, sheet: str | int | None, skip: frozenset[int]) -> Iterable[Row]:
+    rows = [row for row in read_workbook(content, sheet) if row.line not in skip]
+    width = max((len(row.cells) for row in rows), default=0)
+    return (Row(line, [*cells, *[""] * (width - len(cells))]) for line, cells in rows if cells)
+
+
+def _with_nominal(table: pd.DataFrame, nominal: list[str]) -> pd.DataFrame:
+    _check_names(list(table), nominal)
+    return table.astype(dict.fromkeys(nominal, "category"))
+
+
+def _blank_marks(
+    columns: list[Column], nominal: list[str], missing: _Marks | None, keep: _Marks | None
+) -> None:
+    _check_names([column.name for column in columns], nominal, missing=missing, keep=keep)
+    for at, column in enumerate(columns):
+        marks, kept = _marks_for(column.name, missing), _marks_for(column.name, keep) or []
+        columns[at] = without_marks(column, marks, kept, column.name in nominal)
+
+# %% ../../nbs/appendix/read_table.ipynb #2b06552f
 def read_table(
     source: _Source,  # A path, or a file opened as text or as bytes
     *,
@@ -139,21 +159,14 @@ def read_table(
     rows: Iterable[Row]
     if isinstance(content, bytes) and content.startswith(b"PK\x03\x04"):
         _refuse_unused("a workbook", encoding=encoding, separator=separator)
-        rows = [row for row in read_workbook(content, sheet) if row.line not in skip]
-        width = max((len(row.cells) for row in rows), default=0)
-        rows = (Row(line, [*cells, *[""] * (width - len(cells))]) for line, cells in rows if cells)
+        rows = _sheet_rows(content, sheet, skip)
     elif is_arff(text := _as_text(content, encoding)):
         options = dict(separator=separator, decimal=decimal, day_first=day_first, sheet=sheet)
         _refuse_unused("ARFF", **options, names=names, missing=missing, keep=keep)
-        table = read_arff(text, skip)
-        _check_names(list(table), nominal)
-        return table.astype(dict.fromkeys(nominal, "category"))
+        return _with_nominal(read_arff(text, skip), nominal)
     else:
         _refuse_unused("not a workbook", sheet=sheet)
         rows, separator = read_delimited(text, separator, skip)
     columns = find_columns(rows, header, names, pad_short_rows, keep_all=skip_lines is not None)
-    _check_names([column.name for column in columns], nominal, missing=missing, keep=keep)
-    for at, column in enumerate(columns):
-        marks, kept = _marks_for(column.name, missing), _marks_for(column.name, keep) or []
-        columns[at] = without_marks(column, marks, kept, column.name in nominal)
+    _blank_marks(columns, nominal, missing, keep)
     return _to_frame(columns, nominal, separator, decimal, day_first)

@@ -1,0 +1,113 @@
+"""The command line, and the reader's copy of the course."""
+
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+import rulelit
+from rulelit import _course, cli
+from rulelit._course import RECORD, update_copy
+
+
+@pytest.fixture
+def launched(monkeypatch, tmp_path):
+    "Records how JupyterLab would be started, in place of starting it."
+    launch = SimpleNamespace(command=None, environment=None)
+
+    def call(command, env):
+        launch.command, launch.environment = command, env
+        return 0
+
+    monkeypatch.setattr(os, "execve", lambda _, command, env: call(command, env))
+    monkeypatch.setattr(subprocess, "call", call)
+    monkeypatch.chdir(tmp_path)
+    return launch
+
+
+def test_the_version_is_printed_without_loading_the_learners():
+    code = (
+        "import sys, rulelit.cli as cli; cli.main([]); print({'numba', 'pandas'} & {*sys.modules})"
+    )
+    code += "; cli.main(['--version'])"
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert output.splitlines()[-2:] == ["set()", f"rulelit {rulelit.__version__}"]
+
+
+@pytest.mark.parametrize(
+    "words", [["dance"], ["data", "--fast"], ["study", "search"], ["study", "hider", "--jobs", "0"]]
+)
+def test_bad_usage_exits_with_2(words):
+    with pytest.raises(SystemExit) as caught:
+        cli.main(words)
+    assert caught.value.code == 2
+
+
+def test_study_passes_its_options_on(monkeypatch, tmp_path):
+    calls = []
+    module = SimpleNamespace(run_search_study=lambda out, **options: calls.append((out, options)))
+    monkeypatch.setitem(sys.modules, "rulelit.study.search", module)
+    assert cli.main(["study", "search", "--out", str(tmp_path), "--jobs", "2", "--seeds", "2"]) == 0
+    assert calls == [(tmp_path, {"jobs": 2, "seeds": [0, 1]})]
+
+
+@pytest.mark.parametrize(
+    "words", [["my course", "--port", "9000"], ["--port", "9000", "my course"]]
+)
+def test_course_copies_the_notebooks_and_passes_options_on(launched, tmp_path, words):
+    assert cli.main(["course", *words]) == 0
+    folder = tmp_path.resolve() / "my course"
+    assert (folder / "01_rules.ipynb").is_file() and (folder / "rulelit" / "rules.py").is_file()
+    assert f"--ServerApp.root_dir={folder}" in launched.command
+    assert launched.command[-2:] == ["--port", "9000"]
+    assert launched.environment["PYTHONPATH"].split(os.pathsep)[0] == str(folder)
+
+
+def test_in_a_clone_the_notebooks_open_in_place(launched, tmp_path):
+    assert cli.main(["course"]) == 0
+    assert f"--ServerApp.root_dir={_course.PACKAGE.parent / 'nbs'}" in launched.command
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_only_root_is_given_allow_root(launched, monkeypatch, user):
+    monkeypatch.setattr(os, "geteuid", lambda: user, raising=False)
+    cli.main(["course"])
+    assert ("--allow-root" in launched.command) == (user == 0)
+
+
+def test_course_explains_what_stops_it(launched, monkeypatch, tmp_path, capsys):
+    (tmp_path / "taken").write_text("mine")
+    assert cli.main(["course", "taken"]) == 1
+    assert "is a file" in capsys.readouterr().err
+    monkeypatch.setattr(cli, "find_spec", lambda _: None)
+    assert cli.main(["course"]) == 1
+    assert "rulelit[course]" in capsys.readouterr().err
+    assert launched.command is None
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != RECORD}
+
+
+def test_an_upgrade_replaces_only_what_the_reader_left_alone(tmp_path):
+    update_copy(tmp_path, dict.fromkeys(["plain", "edited", "lost", "retired", "treasured"], b"1"))
+    for name in ("edited", "treasured", "own"):
+        (tmp_path / name).write_bytes(b"mine")
+    (tmp_path / "lost").unlink()
+    changes = update_copy(tmp_path, dict.fromkeys(["plain", "edited", "lost", "own"], b"2"))
+    assert contents(tmp_path) == {
+        **dict.fromkeys(["plain", "lost"], b"2"),
+        **dict.fromkeys(["edited", "treasured", "own"], b"mine"),
+    }
+    assert (changes.held_back, changes.removed) == (["edited", "own"], ["retired"])
+
+
+@pytest.mark.parametrize("record", [b"", b"[]", b'{"files": 3}'])
+def test_a_damaged_record_overwrites_nothing(tmp_path, record):
+    update_copy(tmp_path, {"a": b"1"})
+    (tmp_path / RECORD).write_bytes(record)
+    update_copy(tmp_path, {"a": b"2"})
+    assert contents(tmp_path) == {"a": b"1"}
