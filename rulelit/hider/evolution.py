@@ -2,11 +2,10 @@
 
 # %% auto #0
 __all__ = ['DEFAULTS', 'UNREPAIRED', 'THESIS_BUDGETS', 'Coding', 'fitness', 'roulette', 'tournament', 'select', 'plan_generation',
-           'HiderSettings', 'Generation', 'first_population', 'generations', 'Evolution', 'evolve_rule', 'Hierarchy',
-           'evolve_hierarchy']
+           'HiderSettings', 'Generation', 'first_population', 'generations', 'Evolution', 'evolve_rule']
 
-# %% ../../nbs/14_hider.ipynb #aa62d875
-from collections.abc import Callable, Iterator, Sequence
+# %% ../../nbs/14_hider.ipynb #7840bb22
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,10 +15,9 @@ import numpy as np
 from .._jit import kernel, lean_kernel
 from ..estimators.base import _check_choice, _check_count, _check_range
 from .dice import new_dice, roll, uniform
-from .evaluation import EVALUATIONS, LinearScan
+from .evaluation import EVALUATIONS
 from .hybrid import HybridCoding
 from .individuals import EXTREME, ORDINARY, UNCHANGED, NaturalCoding
-from ..rules import RuleList
 
 # %% ../../nbs/14_hider.ipynb #8920580e
 @lean_kernel
@@ -109,7 +107,7 @@ def plan_generation(
         plan[place, 2] = kind if mutates else UNCHANGED
     return plan
 
-# %% ../../nbs/14_hider.ipynb #8cf23f29
+# %% ../../nbs/14_hider.ipynb #af135298
 @dataclass(frozen=True)
 class HiderSettings:
     "How to evolve rules. `HiderClassifier` explains each setting."
@@ -122,7 +120,7 @@ class HiderSettings:
     mutation: str = "long"  # Or 'step'
     mutation_rate: float = 0.5
     extreme_rate: float = 0.3
-    error_penalty: float = 1.0
+    error_penalty: float = 1.25
     error_tolerance: float = 0.0
     uncovered_share: float = 0.05
     evaluation: str = "bitset"  # Or 'ees', or 'linear'
@@ -230,54 +228,3 @@ def evolve_rule(
     best, (p, n) = coding.on_cells(last.population)[winner].copy(), last.counts[winner].tolist()
     score = float(last.fitness[winner])
     return Evolution(best, p, n, score, evaluations, rows if record else None, history)
-
-# %% ../../nbs/14_hider.ipynb #0726e7af
-@dataclass(frozen=True, eq=False)
-class Hierarchy:
-    "An evolved decision list, still in numbers."
-
-    coding: Coding
-    rounds: list[Evolution]  # One for each rule
-    default: int
-    deciding: np.ndarray  # For each training row, the position of its rule; the default is last
-    evaluations: int  # Including those of runs whose rule was not kept
-
-    def rule_list(self, classes: Sequence[Any]) -> RuleList:
-        "The same list in the table's own words."
-        rules = [self.coding.coded.rule(run.best, classes) for run in self.rounds]
-        return RuleList(rules, classes[self.default], classes)
-
-# %% ../../nbs/14_hider.ipynb #44501f66
-def _close_list(
-    coding: Coding, runs: list[Evolution], deciding: np.ndarray, left: np.ndarray
-) -> Hierarchy:
-    "Choose the default, and drop the last rules if they only say what it says."
-    labels, rounds = coding.coded.labels, [run for run in runs if run.p + run.n > 0]
-    default = int(np.bincount(labels[left] if len(left) else labels).argmax())
-    if rounds and np.array_equal(rounds[-1].best[:-1], coding.coded.layout.open_genes):
-        default = int(rounds[-1].best[-1])  # a rule without conditions is a default
-    while rounds and rounds[-1].best[-1] == default:
-        rounds.pop()
-    evaluations = sum(run.evaluations for run in runs)
-    return Hierarchy(coding, rounds, default, np.minimum(deciding, len(rounds)), evaluations)
-
-# %% ../../nbs/14_hider.ipynb #c304eb7a
-def evolve_hierarchy(
-    coding: Coding,
-    settings: HiderSettings = DEFAULTS,
-    seed: int | None = None,
-    record: bool = False,  # Keep every generation of every rule?
-    on_rule: Callable[[int], object] = lambda covered: None,  # Told how many rows each removes
-) -> Hierarchy:
-    "Evolve a rule, remove every example that it covers, and repeat."
-    labels, seeds = coding.coded.labels, np.random.default_rng(seed)
-    left, deciding = np.arange(len(labels)), np.zeros(len(labels), dtype=np.int32)
-    runs, failures, may_stay = [], 0, settings.uncovered_share * len(labels)
-    while len(left) > may_stay and np.ptp(labels[left]) > 0 and failures < 5:
-        runs.append(evolve_rule(coding, settings, int(seeds.integers(2**63)), left, record))
-        covered = LinearScan(coding.coded, left).covers(runs[-1].best)
-        left = left[~covered]
-        deciding[left] += covered.any()
-        failures += not covered.any()
-        on_rule(int(covered.sum()))
-    return _close_list(coding, runs, deciding, left)
