@@ -145,7 +145,7 @@ def _fit_and_score(
         **(measure(model) if measure else {}),
     }
 
-# %% ../../nbs/appendix/study_runner.ipynb #f607ac2a
+# %% ../../nbs/appendix/study_runner.ipynb #7318d573
 def run_study(
     datasets: Datasets,  # Names, or {name: (X, y)}
     learners: Mapping[str, Any],  # {name: scikit-learn classifier}
@@ -153,8 +153,7 @@ def run_study(
     folds: int = 10,
     seeds: Iterable[int] = (0,),  # Each seed shuffles the rows into other folds
     out: str | os.PathLike[str] | None = None,  # A folder to save in as we go, and to resume from
-    jobs: int
-    | None = None,  # Processes, -1 for all cores; None leaves it to `joblib.parallel_config`
+    jobs: int | None = None,  # Processes; -1: all cores; None: as `joblib.parallel_config` says
     progress: bool = True,
     measure: _Measure | None = None,  # Further columns, read from the fitted model
 ) -> pd.DataFrame:

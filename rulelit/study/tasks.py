@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Task', 'StudyWarning', 'run_tasks']
 
-# %% ../../nbs/appendix/study_tasks.ipynb #6ab5c922
+# %% ../../nbs/appendix/study_tasks.ipynb #76051389
 import json
 import os
 import sqlite3
@@ -19,8 +19,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from ..io._files import write_atomically
 from ._fingerprint import Fingerprints
+from .results import _check_replaceable, write_results
 
 # %% ../../nbs/appendix/study_tasks.ipynb #ece69a4f
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def _report_failures(tasks: Sequence[Task], results: Mapping[int, str], failed: 
     )
     warnings.warn(message, StudyWarning, stacklevel=3)
 
-# %% ../../nbs/appendix/study_tasks.ipynb #f1208135
+# %% ../../nbs/appendix/study_tasks.ipynb #993ea9f7
 def _folder(out: str | os.PathLike[str] | None) -> Path | None:
     if out is None:
         return None
@@ -115,6 +115,7 @@ def _folder(out: str | os.PathLike[str] | None) -> Path | None:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder for the results.")
     folder.mkdir(parents=True, exist_ok=True)
+    _check_replaceable(folder / "results.csv")
     return folder
 
 
@@ -122,13 +123,12 @@ def _keys(tasks: Sequence[Task]) -> list[str]:
     fingerprint = Fingerprints()
     return [fingerprint((dict(task.labels), task.function, task.arguments)) for task in tasks]
 
-# %% ../../nbs/appendix/study_tasks.ipynb #52d92f0b
+# %% ../../nbs/appendix/study_tasks.ipynb #88456355
 def run_tasks(
     tasks: Iterable[Task],
     *,
     out: str | os.PathLike[str] | None = None,  # A folder to save in as we go, and to resume from
-    jobs: int
-    | None = None,  # Processes, -1 for all cores; None leaves it to `joblib.parallel_config`
+    jobs: int | None = None,  # Processes; -1: all cores; None: as `joblib.parallel_config` says
     progress: bool = True,
 ) -> pd.DataFrame:
     "The rows of all tasks, in order, also saved as `out/results.csv`. `error` is '' on success."
@@ -149,7 +149,7 @@ def run_tasks(
                 bar.update()
     table = _table(tasks, results)
     if folder:
-        write_atomically(folder / "results.csv", table.to_csv(index=False).encode())
+        write_results(table, folder / "results.csv")
     if failed:
         _report_failures(tasks, results, failed)
     return table
