@@ -1,0 +1,21 @@
+"""What-if experiments for a notebook. Each function returns a widget."""
+
+from importlib.util import find_spec
+
+if find_spec("ipywidgets") is None:
+    raise ModuleNotFoundError(
+        "The labs need ipywidgets. Install rulelit with its extra: rulelit[course].",
+        name="ipywidgets",
+    )
+
+from ._frame import Lab
+from .coverage_space import coverage_space_lab
+from .covering import covering_lab
+from .search import search_lab
+
+__all__ = [
+    "Lab",
+    "coverage_space_lab",
+    "covering_lab",
+    "search_lab",
+]
