@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['kernel', 'lean_kernel', 'run_interruptibly']
 
-# %% ../nbs/appendix/jit.ipynb #b4c60d06
+# %% ../nbs/appendix/jit.ipynb #3cc443c1
 import hashlib
 import re
 import sys
@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.types import unliteral
+from numba.core.types.misc import unliteral
 
 import rulelit
 

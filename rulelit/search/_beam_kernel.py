@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Beam', 'beam_search']
 
-# %% ../../nbs/08c_compiled_beam.ipynb #54abb322
+# %% ../../nbs/08c_compiled_beam.ipynb #e84a970c
 import math
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from .._jit import kernel, lean_kernel
 from ._counting import PackedTable, list_refinements, narrow, tally_cells
+from ._ordering import first_twin, select
 from rulelit.search._task import (
     ADDED,
     BEAM_FILLED,
@@ -53,57 +54,25 @@ def _new_beam(width: int, length: int) -> Beam:
     slots[:], floor[:] = -1, math.inf
     return Beam(width, rules, np.arange(2 * width), slots, floor)
 
-# %% ../../nbs/08c_compiled_beam.ipynb #ac810e31
-@lean_kernel
-def _first_twin(beam: Beam, row: int) -> int:
-    "The row of the first rule that came with these conditions: `row` itself if they are new."
-    rule, mask, key = beam.rules[row], len(beam.slots) - 1, 0
-    for number in rule[CONDITIONS:]:
-        key = (key + int(number)) * 0x2545F4914F6CDD1D  # any large odd number scatters the bits
-    slot = (key >> 32) & mask
-    while beam.slots[slot] >= 0:
-        if compare(rule, beam.rules[beam.slots[slot]], MINUS_P) == 0:
-            return int(beam.slots[slot])
-        slot = (slot + 1) & mask
-    beam.slots[slot] = row
-    return row
-
-# %% ../../nbs/08c_compiled_beam.ipynb #95661399
-@lean_kernel
-def _select(rules: np.ndarray, order: np.ndarray, count: int) -> None:
-    "Shuffle `order` so that the `count` best rules come first, the worst of them last."
-    low, high = 0, len(order) - 1
-    while low < high and 0 < count <= len(order):
-        middle, split = (low + high) >> 1, low
-        order[middle], order[high] = order[high], order[middle]
-        pivot = rules[order[high]]
-        for i in range(low, high + 1):
-            better = compare(rules[order[i]], pivot, LOSS) <= 0
-            order[i], order[split] = order[split], order[i]
-            split += better
-        low, high = (split, high) if split < count else (low, split - 2)
-        if split == count:
-            return
-
-# %% ../../nbs/08c_compiled_beam.ipynb #013791e2
+# %% ../../nbs/08c_compiled_beam.ipynb #ddc96e37
 @lean_kernel
 def _trim(beam: Beam) -> None:
     "Keep the better half of a full beam, and raise the floor to the worst rule that is kept."
-    _select(beam.rules, beam.order, beam.width)
+    select(beam.rules, beam.order, beam.width)
     for i, entry in enumerate(beam.rules[beam.order[beam.width - 1]]):
         beam.floor[i] = entry
     beam.slots[:] = -1
     for row in beam.order[: beam.width]:
-        _first_twin(beam, row)
+        first_twin(beam.rules, beam.slots, row)
 
-# %% ../../nbs/08c_compiled_beam.ipynb #19394ca2
+# %% ../../nbs/08c_compiled_beam.ipynb #e70ea498
 @lean_kernel
 def _admit(beam: Beam, size: int) -> int:
     "Take in the rule in the first free row, and return the new number of rules."
     row = beam.order[size]
     if compare(beam.rules[row], beam.floor, LOSS) >= 0:
         return size
-    twin = _first_twin(beam, row)
+    twin = first_twin(beam.rules, beam.slots, row)
     if twin != row:  # a refinement heuristic may value the same rule differently by each route
         beam.rules[twin, LOSS] = min(beam.rules[twin, LOSS], beam.rules[row, LOSS])
         return size
@@ -129,11 +98,11 @@ def _offer(
             size = _admit(beam, size)
     return size
 
-# %% ../../nbs/08c_compiled_beam.ipynb #e8511bf6
+# %% ../../nbs/08c_compiled_beam.ipynb #316df8c1
 @lean_kernel
 def _survivors(task: Task, beam: Beam, size: int, best: np.ndarray, budget: float) -> int:
     "Put first the rules to refine next: in the beam, unfinished and not hopeless. Count them."
-    _select(beam.rules, beam.order[:size], beam.width)
+    select(beam.rules, beam.order[:size], beam.width)
     kept = 0
     for row in beam.order[: min(size, beam.width)]:
         rule = beam.rules[row]
@@ -142,7 +111,7 @@ def _survivors(task: Task, beam: Beam, size: int, best: np.ndarray, budget: floa
             kept += 1
     affordable = (budget - task.log[EVALUATIONS]) / len(task.table.spans)
     if affordable < kept:  # the budget ends within the next level: the best go first
-        _select(beam.rules, beam.order[:kept], math.ceil(affordable))
+        select(beam.rules, beam.order[:kept], math.ceil(affordable))
     return kept
 
 # %% ../../nbs/08c_compiled_beam.ipynb #8efdf1d0

@@ -14,16 +14,6 @@ from ..bitsets import lowest_bit, popcount
 if TYPE_CHECKING:
     from rulelit.conditions import ConditionSpace
 
-# %% ../../nbs/08b_counting.ipynb #c76d6854
-class PackedTable(NamedTuple):
-    "A table as the compiled engine sees it, with its rows sorted by class."
-
-    cells: np.ndarray  # For each row and column, its cell
-    bits: np.ndarray  # For each word and cell, which of the word's 64 rows lie in the cell
-    spans: np.ndarray  # For each condition: it admits the cells in (low, high], but for a hole
-    labels: np.ndarray  # For each row, its class
-    places: np.ndarray  # For each row of the original table, where it now stands
-
 # %% ../../nbs/08b_counting.ipynb #8d48d976
 def _spans(tests: np.ndarray, ends: np.ndarray) -> np.ndarray:
     "Column c owns the cells in (ends[c], ends[c + 1]]. A hole at the empty cell 0 is no hole."
@@ -35,6 +25,16 @@ def _spans(tests: np.ndarray, ends: np.ndarray) -> np.ndarray:
     high = np.choose(operator, [own, own, end, end])
     hole = np.choose(operator, [0, 0, 0, own])
     return np.column_stack([low, high, hole]).astype(np.uint32)
+
+# %% ../../nbs/08b_counting.ipynb #c76d6854
+class PackedTable(NamedTuple):
+    "A table as the compiled engine sees it, with its rows sorted by class."
+
+    cells: np.ndarray  # For each row and column, its cell
+    bits: np.ndarray  # For each word and cell, which of the word's 64 rows lie in the cell
+    spans: np.ndarray  # For each condition: it admits the cells in (low, high], but for a hole
+    labels: np.ndarray  # For each row, its class
+    places: np.ndarray  # For each row of the original table, where it now stands
 
 # %% ../../nbs/08b_counting.ipynb #3a14ee40
 @kernel

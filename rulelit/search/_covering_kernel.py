@@ -27,7 +27,7 @@ from rulelit.search._task import (
     new_task,
 )
 
-# %% ../../nbs/appendix/compiled_covering.ipynb #ef5a65b8
+# %% ../../nbs/appendix/compiled_covering.ipynb #b86dace1
 @kernel
 def one_rule(
     table: PackedTable,
@@ -44,18 +44,18 @@ def one_rule(
     if task.P == 0 or task.N == 0:
         return best
     empty_rule(task, best)
-    greedy, one = plan.width == 1 or must_stop(task, plan.budget), np.int64(1)
+    greedy = plan.width == 1 or must_stop(task, plan.budget)
     if plan.width > 1 and not greedy:
         beam_search(task, plan.width, plan.budget, best)
     else:
-        beam_search(task, one, math.inf, best)
+        beam_search(task, 1, math.inf, best)
     if plan.width == 0 and not greedy:
-        exhaustive_search(task, matches, best, np.int64(32))
+        exhaustive_search(task, matches, best, 32)
     if log[CUT_SHORT] and not greedy:
         climbed = best.copy()
         empty_rule(task, climbed)
-        beam_search(task, one, math.inf, climbed)
-        if compare(climbed, best, np.int64(LOSS)) < 0:
+        beam_search(task, 1, math.inf, climbed)
+        if compare(climbed, best, LOSS) < 0:
             return climbed
     return best
 
@@ -87,7 +87,7 @@ def _separate(
         undecided[word] &= ~out[word]
         left[word] &= ~out[word]
 
-# %% ../../nbs/appendix/compiled_covering.ipynb #84f90c63
+# %% ../../nbs/appendix/compiled_covering.ipynb #44b1c6d1
 @kernel
 def cover_classes(
     table: PackedTable,
@@ -102,7 +102,7 @@ def cover_classes(
     undecided, positive, covered = left.copy(), left.copy(), left.copy()
     undecided[:] = ~np.uint64(0)
     deciding = np.empty(64 * len(left), dtype=np.int32)
-    numbers, position = [], np.int64(0)
+    numbers, position = [], 0
     for label in classes:
         _mark_class(table.labels, label, positive)
         last = position + plan.max_rules_per_class

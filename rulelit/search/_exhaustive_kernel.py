@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['all_matches', 'Path', 'exhaustive_search']
 
-# %% ../../nbs/08d_compiled_exhaustive.ipynb #ccd3c70b
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #26bc751e
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from .._jit import kernel, lean_kernel
 from ..bitsets import popcount
 from ._counting import PackedTable, narrow
+from ._ordering import sort_keys
 from rulelit.search._task import (
     CONDITIONS,
     EVALUATIONS,
@@ -32,6 +33,25 @@ def all_matches(table: PackedTable) -> np.ndarray:
     for number in range(len(matches)):
         narrow(table, matches[number], number, matches[number])
     return matches
+
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #11b48df1
+@lean_kernel
+def _nonzero(covered: np.ndarray, positive: np.ndarray, flip: np.uint64, out: np.ndarray) -> int:
+    "List in `out` the words that hold a covered positive, or with `flip` a covered negative."
+    count = 0
+    for word in range(len(covered)):
+        rows = covered[word] & (positive[word] ^ flip)
+        out[count, 0], out[count, 1] = word, rows
+        count += rows != 0
+    return count
+
+
+@lean_kernel
+def _count(words: np.ndarray, passing: np.ndarray) -> int:
+    total = 0
+    for i in range(len(words)):
+        total += popcount(passing[words[i, 0]] & words[i, 1])
+    return total
 
 # %% ../../nbs/08d_compiled_exhaustive.ipynb #1a6fb5fd
 class Path(NamedTuple):
@@ -55,43 +75,8 @@ def _new_path(task: Task, depth: int) -> Path:
         np.empty((2 * words + 1, 2), dtype=np.uint64),
     )
 
-# %% ../../nbs/08d_compiled_exhaustive.ipynb #4049bdd7
-@lean_kernel
-def _nonzero(covered: np.ndarray, positive: np.ndarray, flip: int, out: np.ndarray) -> int:
-    "List in `out` the words that hold a covered positive, or with `flip` a covered negative."
-    count = 0
-    for word in range(len(covered)):
-        rows = covered[word] & (positive[word] ^ flip)
-        out[count, 0], out[count, 1] = word, rows
-        count += rows != 0
-    return count
-
-
-@lean_kernel
-def _count(words: np.ndarray, passing: np.ndarray) -> int:
-    total = 0
-    for i in range(len(words)):
-        total += popcount(passing[words[i, 0]] & words[i, 1])
-    return total
-
-# %% ../../nbs/08d_compiled_exhaustive.ipynb #184d323f
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #ad3eaba7
 _FINISHED, _P_SHIFT, _NUMBER = 1 << 62, 30, (1 << 30) - 1
-
-
-@lean_kernel
-def _sort(keys: np.ndarray) -> None:
-    "Shell's sort: in place, and as quick as insertion on the short lists that are the rule here."
-    gap = 1
-    while 9 * gap < len(keys):
-        gap = 3 * gap + 1
-    while gap:
-        for i in range(gap, len(keys)):
-            key = keys[i]
-            while i >= gap and keys[i - gap] > key:
-                keys[i] = keys[i - gap]
-                i -= gap
-            keys[i] = key
-        gap //= 3
 
 # %% ../../nbs/08d_compiled_exhaustive.ipynb #655b32bf
 @lean_kernel
@@ -117,7 +102,7 @@ def _refine(
             count += 1
     return count
 
-# %% ../../nbs/08d_compiled_exhaustive.ipynb #0b97eb02
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #626f42c4
 @lean_kernel
 def _keep(task: Task, path: Path, depth: int, count: int, best: np.ndarray) -> None:
     "Withdraw the children that cannot lead to a better rule, and sort the rest."
@@ -127,8 +112,8 @@ def _keep(task: Task, path: Path, depth: int, count: int, best: np.ndarray) -> N
         if task.plan.bound_negatives < 0 or not useless:
             children[kept] = key
             kept += 1
-    _sort(children[:kept])
-    path.places[depth, 0], path.places[depth, 1] = kept, kept - 1  # the last has no subtree
+    sort_keys(children[:kept])
+    path.places[depth, 0], path.places[depth, 1] = kept, kept - 1
 
 # %% ../../nbs/08d_compiled_exhaustive.ipynb #b1dba8a9
 @lean_kernel
