@@ -82,6 +82,7 @@ SAVED = {
     "spaces around quotes": AMERICAN.replace('",', '" , '),
     "separate accents": unicodedata.normalize("NFD", CLEAN),
     "no-break space": CLEAN.replace(" ", "\xa0"),
+    "full-width digits": CLEAN.replace("52340.5,2021-03", "５２３４０．５,２０２１－０３"),
     "trailing minus": CLEAN.replace("-1200.75", "1200.75-"),
     "workbook": workbook(data=ROWS),
     "workbook with a margin": workbook(data=[["May"], [], *([None, *row] for row in ROWS)]),

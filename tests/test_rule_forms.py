@@ -6,6 +6,7 @@ import math
 import os
 import pickle
 import sqlite3
+import unicodedata
 from contextlib import closing, suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -151,6 +152,8 @@ def test_html_keeps_text_as_text():
             "if date > 2024-03-01 09:30 then a else b",
             "if date > 2024-03-01T09:30:00 then a\nelse b",
         ),
+        ("if c =\u0338 gro\u0308ßer then a else b", "if c ≠ größer then a\nelse b"),
+        ("if रंग = नीला then a else b", 'if "रंग" = "नीला" then a\nelse b'),
         ("\ufeffif true then a\r\nelse b\r\n", "if true then a\nelse b"),
     ],
 )
@@ -229,6 +232,11 @@ def test_the_current_version_has_a_sample_that_is_written_byte_for_byte(tmp_path
     sample = SAMPLES / f"rules-v{_json.VERSION}.json"
     RuleList.load(sample).save(tmp_path / "rules.json")
     assert (tmp_path / "rules.json").read_text("utf-8") == sample.read_text("utf-8")
+
+
+def test_an_operator_that_an_editor_has_decomposed_is_still_read():
+    rules = RuleList.parse("if c ≠ 4 then A else B")
+    assert RuleList.from_json(unicodedata.normalize("NFD", rules.to_json())) == rules
 
 
 def sample_document():

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['RuleSyntaxError', 'parse_rule', 'parse_rules']
 
-# %% ../../nbs/appendix/rule_parsing.ipynb #2c246146
+# %% ../../nbs/appendix/rule_parsing.ipynb #6c05841e
 import json
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -30,9 +31,9 @@ _SYNTAX = r"""
     %declare _IF _THEN _ELSE _AND _IN NOT TRUE FALSE
 """
 
-# %% ../../nbs/appendix/rule_parsing.ipynb #8715a665
+# %% ../../nbs/appendix/rule_parsing.ipynb #00c6b272
 _TERMINALS = r"""
-    OPERATOR: /[<>=!]=|<>|[=≠≤≥<>]/
+    OPERATOR: /[<>=!]=|<>|=\u0338|[=≠≤≥<>]/
     QUOTED: /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|“[^”\n]*”/
     DURATION.2: /duration *"[^"\n]*"/
     DATE.2: /[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?)?/
@@ -45,11 +46,13 @@ _TERMINALS = r"""
     %ignore /[\s\ufeff]+|#[^\n]*/
 """
 
-# %% ../../nbs/appendix/rule_parsing.ipynb #1d35caf7
+# %% ../../nbs/appendix/rule_parsing.ipynb #c0f4c509
 _KEPT_KEYWORDS = {"not": "NOT", "true": "TRUE", "false": "FALSE", "inf": "NUMBER"}
 
 
 def _keyword_or_word(token: Token) -> Token:
+    if not WORD.fullmatch(token):
+        return token.update(value=unicodedata.normalize("NFC", token))
     word = token.lower()
     if word not in KEYWORDS:
         return token
@@ -58,7 +61,8 @@ def _keyword_or_word(token: Token) -> Token:
 
 @cache
 def _parser() -> Lark:
-    word = WORD.pattern.replace("/", r"\/")
+    marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
+    word = rf"[^\W\d](?:[\w{marks}.\/-]*[\w{marks}])?"
     grammar = f"{_SYNTAX}{_TERMINALS}WORD: /{word}/"
     callbacks = {"WORD": _keyword_or_word}
     return Lark(

@@ -18,8 +18,9 @@ from ._cells import Column, StoredNumber, brief
 from ._dates import is_date, to_dates
 from ._numbers import is_number, to_numbers
 
-# %% ../../nbs/appendix/read_values.ipynb #d2e076b4
+# %% ../../nbs/appendix/read_values.ipynb #78613d13
 _BLANKS = " \t\n\r\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
+_WIDE_QUANTITY = re.compile("[-０-９0-9．，＋－−／：％ｅＥ.,+/:% ]+")
 
 
 def tidy(text: str) -> str:
@@ -28,6 +29,7 @@ def tidy(text: str) -> str:
     text = text.strip(_BLANKS)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+        text = unicodedata.normalize("NFKC", text) if _WIDE_QUANTITY.fullmatch(text) else text
     return text[2:-1] if text[:2] == '="' and re.fullmatch(r'="[^"]*"', text) else text
 
 # %% ../../nbs/appendix/read_values.ipynb #7705f134
