@@ -245,7 +245,16 @@ def _sorted_labels(codes: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, 
         raise ValueError(f"y mixes labels of several types: {classes[:5].tolist()}.") from None
     return np.argsort(order)[codes], classes[order]
 
-# %% ../nbs/appendix/frames.ipynb #dde43710
+# %% ../nbs/appendix/frames.ipynb #6a90b2c1
+def _label_codes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    values = y.array if isinstance(y, pd.Series) else y
+    if not isinstance(values, pd.Categorical) or not len(values) or values.codes.min() < 0:
+        codes, found = pd.factorize(y)
+        return codes, np.asarray(found)
+    occurs = np.bincount(values.codes, minlength=len(values.categories)) > 0
+    return (np.cumsum(occurs) - 1)[values.codes], np.asarray(values.categories)[occurs]
+
+# %% ../nbs/appendix/frames.ipynb #0da60c34
 def encode_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     "Each row's position among the sorted classes, and those classes."
     if not isinstance(y, pd.Series):
@@ -254,10 +263,10 @@ def encode_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
             raise ValueError(f"y should be a 1d array of labels, but has shape {y.shape}.")
     if len(y) != rows:
         raise ValueError(f"X and y have inconsistent numbers of samples: {rows} and {len(y)}.")
-    codes, found = pd.factorize(y)
+    codes, found = _label_codes(y)
     if (codes < 0).any():
         raise ValueError(
             f"y has {(codes < 0).sum()} missing labels (None or NaN), the first at position "
             f"{np.argmin(codes)}. Drop those rows, or label them."
         )
-    return _sorted_labels(codes, np.asarray(found))
+    return _sorted_labels(codes, found)

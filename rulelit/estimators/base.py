@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['MAX_COLUMNS', 'MAX_CLASSES', 'MAX_DISTINCT', 'RuleClassifier']
 
-# %% ../../nbs/appendix/estimator_base.ipynb #b178ec03
+# %% ../../nbs/appendix/estimator_base.ipynb #c633657d
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from .._column_warnings import warn_about_columns, warn_about_labels
+from .._column_warnings import warn_about_columns, warn_about_labels, warn_about_rules
 from .._frames import Columns, column_name, encode_labels, no_such_column, plain_value
 from ..conditions import Table, encode_table
 from ..rules import Rule, RuleList
@@ -57,7 +58,7 @@ def _training_columns(X: Any) -> Columns:
         raise ValueError(f"X has {shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
     return columns
 
-# %% ../../nbs/appendix/estimator_base.ipynb #60c13ea3
+# %% ../../nbs/appendix/estimator_base.ipynb #68365f5d
 def _training_table(columns: Columns, nominal: Collection[str]) -> Table:
     table = encode_table(columns, nominal)
     for column in table:
@@ -74,7 +75,7 @@ def _check_classes(classes: np.ndarray) -> None:
     if classes.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold class labels.")
     advice = "Cut it into ranges first, for instance with pandas.cut(y, 3).astype(str)."
-    if classes.dtype.kind == "f" and not all(label.is_integer() for label in classes.tolist()):
+    if any(isinstance(c, float | Decimal) and not float(c).is_integer() for c in classes.tolist()):
         raise ValueError(
             f"Unknown label type: y is continuous, and rules predict classes. {advice}"
         )
@@ -200,7 +201,7 @@ def _counted(
     by_rule = tuple(map(tuple, counts.reshape(-1, len(classes)).tolist()))
     return RuleList(rules, default, classes, by_rule, tuple(columns.names))
 
-# %% ../../nbs/appendix/estimator_base.ipynb #6b71b2fa
+# %% ../../nbs/appendix/estimator_base.ipynb #766eed10
 def _learn_after_given(
     model: "RuleClassifier", columns: Columns, labels: np.ndarray, classes: list[Any]
 ) -> _Learned:
@@ -210,13 +211,25 @@ def _learn_after_given(
         return model._learn(table, labels, classes)
     given = _given_rules(model.initial_rules, classes)
     left = given.apply(columns) == len(given)
+    warn_about_rules(given, columns)
     if not left.any():
         return _Learned(given.rules, given.default)
     nominal = {column.name for column in table if column.kind == "nominal"}
     learned = model._learn(encode_table(columns.frame[left], nominal), labels[left], classes)
     return _Learned([*given, *learned.rules], learned.default)
 
-# %% ../../nbs/appendix/estimator_base.ipynb #31819703
+# %% ../../nbs/appendix/estimator_base.ipynb #e6b8714a
+def _refuse_options(model: Any, options: dict[str, Any]) -> None:
+    if options.pop("sample_weight", None) is not None:
+        raise TypeError(
+            f"{type(model).__name__} does not support sample_weight: every row counts once. "
+            "Repeat the rows that should count more or, to favour a class, use "
+            "RuleListClassifier(class_weight=...)."
+        )
+    if options:
+        raise TypeError(f"fit() got an unexpected keyword argument {next(iter(options))!r}.")
+
+# %% ../../nbs/appendix/estimator_base.ipynb #8796d2c0
 class RuleClassifier(_Predictor):
     "A scikit-learn classifier whose model is the `RuleList` in `rules_`."
 
@@ -230,13 +243,14 @@ class RuleClassifier(_Predictor):
         "Learn from rows whose `labels` are positions in `classes`; a class may have no rows."
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, **unsupported: Any) -> Self:
         "Learn a rule list from the table `X` and the class labels `y`."
+        _refuse_options(self, unsupported)
         self._check_settings()
         columns = _training_columns(X)
         labels, classes = _training_labels(y, columns.rows)
         names = [plain_value(label) for label in classes]
-        warn_about_labels(names)
+        warn_about_labels(names, columns.rows)
         learned = _learn_after_given(self, columns, labels, names)
         self.rules_ = _counted(learned, columns, labels, names)
         self.classes_, self.n_features_in_ = classes, len(columns.names)
