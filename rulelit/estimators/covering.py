@@ -31,11 +31,13 @@ from ..heuristics import HEURISTICS, Heuristic, smoothed_odds_ratio
 from ..rules import RuleList
 from ..search.compiled import NotCompilable, cover, pack_table
 
-# %% ../../nbs/09_a_classifier.ipynb #d736689b
+# %% ../../nbs/09_a_classifier.ipynb #8de468cf
 def _named_heuristics() -> dict[str, Heuristic]:
-    return {**HEURISTICS, "smoothed_odds_ratio": smoothed_odds_ratio}
+    from rulelit.deep_heuristics import DEEP_HEURISTICS  # those that chapter 17 adds
 
+    return {**HEURISTICS, "smoothed_odds_ratio": smoothed_odds_ratio, **DEEP_HEURISTICS}
 
+# %% ../../nbs/09_a_classifier.ipynb #2c3c24d6
 def _heuristic(argument: str, choice: Any, **parameters: float | None) -> Heuristic:
     "The function that `choice` names or is, with those `parameters` that are set and apply."
     named = _named_heuristics()
@@ -49,44 +51,6 @@ def _heuristic(argument: str, choice: Any, **parameters: float | None) -> Heuris
         function = partial(function, **{name: given[name] for name in given if name in accepted})
     sample_scores(function)  # raises if the function fails on ordinary counts
     return function
-
-# %% ../../nbs/09_a_classifier.ipynb #ee2d90f8
-def _budget(max_evaluations: int | str | None, search: str, rows: int, engine: str) -> float:
-    "With 'auto', about as many evaluations as the engine gets through in half a minute."
-    if max_evaluations != "auto":
-        return math.inf if max_evaluations is None else float(max_evaluations)
-    if engine == "reference":
-        return 5e6
-    return 3e12 // (rows + 1000) if search == "exhaustive" else 3e9
-
-# %% ../../nbs/09_a_classifier.ipynb #9fec67b7
-def _theory(
-    space: ConditionSpace, labels: np.ndarray, settings: Settings, engine: str, budget: Any
-) -> tuple[Theory, str]:
-    "The learned list, and the engine that learned it."
-
-    def within_budget(engine: str) -> Settings:
-        limit = _budget(budget, settings.search, len(labels), engine)
-        return replace(settings, max_evaluations=limit)
-
-    if engine != "reference":
-        try:
-            return cover(pack_table(space, labels), within_budget("compiled")), "compiled"
-        except NotCompilable:
-            if engine == "compiled":
-                raise
-    return separate_and_conquer(space, labels, within_budget("reference")), "reference"
-
-# %% ../../nbs/09_a_classifier.ipynb #7dec6b45
-def _warn_cut_short(search: str) -> None:
-    cheaper = "use search='beam'" if search == "exhaustive" else "lower beam_width"
-    warnings.warn(
-        "The search ran out of evaluations, so the last rules were found by hill-climbing. "
-        f"To finish it, {cheaper}, set max_conditions (try 3), use conditions='equality', "
-        "or raise max_evaluations (None lifts the limit).",
-        ConvergenceWarning,
-        stacklevel=5,
-    )
 
 # %% ../../nbs/09_a_classifier.ipynb #61427873
 def _check_arguments(model: "CoveringClassifier") -> None:
@@ -118,6 +82,44 @@ def _settings(model: "CoveringClassifier") -> Settings:
         forward_pruning=model.forward_pruning,
         length_penalty=model.length_penalty,
     )
+
+# %% ../../nbs/09_a_classifier.ipynb #ee2d90f8
+def _budget(max_evaluations: int | str | None, search: str, rows: int, engine: str) -> float:
+    "With 'auto', about as many evaluations as the engine gets through in half a minute."
+    if max_evaluations != "auto":
+        return math.inf if max_evaluations is None else float(max_evaluations)
+    if engine == "reference":
+        return 5e6
+    return 3e12 // (rows + 1000) if search == "exhaustive" else 3e9
+
+# %% ../../nbs/09_a_classifier.ipynb #7dec6b45
+def _warn_cut_short(search: str) -> None:
+    cheaper = "use search='beam'" if search == "exhaustive" else "lower beam_width"
+    warnings.warn(
+        "The search ran out of evaluations, so the last rules were found by hill-climbing. "
+        f"To finish it, {cheaper}, set max_conditions (try 3), use conditions='equality', "
+        "or raise max_evaluations (None lifts the limit).",
+        ConvergenceWarning,
+        stacklevel=5,
+    )
+
+# %% ../../nbs/09_a_classifier.ipynb #9fec67b7
+def _theory(
+    space: ConditionSpace, labels: np.ndarray, settings: Settings, engine: str, budget: Any
+) -> tuple[Theory, str]:
+    "The learned list, and the engine that learned it."
+
+    def within_budget(engine: str) -> Settings:
+        limit = _budget(budget, settings.search, len(labels), engine)
+        return replace(settings, max_evaluations=limit)
+
+    if engine != "reference":
+        try:
+            return cover(pack_table(space, labels), within_budget("compiled")), "compiled"
+        except NotCompilable:
+            if engine == "compiled":
+                raise
+    return separate_and_conquer(space, labels, within_budget("reference")), "reference"
 
 # %% ../../nbs/09_a_classifier.ipynb #971c6c16
 @dataclass(repr=False, eq=False)
