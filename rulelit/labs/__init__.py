@@ -11,11 +11,19 @@ if find_spec("ipywidgets") is None:
 from ._frame import Lab
 from .coverage_space import coverage_space_lab
 from .covering import covering_lab
+from .ees import ees_lab
+from .evolution import evolution_lab
+from .genes import genes_lab
 from .search import search_lab
+from .usd import usd_lab
 
 __all__ = [
     "Lab",
     "coverage_space_lab",
     "covering_lab",
+    "ees_lab",
+    "evolution_lab",
+    "genes_lab",
     "search_lab",
+    "usd_lab",
 ]
