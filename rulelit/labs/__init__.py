@@ -14,8 +14,11 @@ from .covering import covering_lab
 from .ees import ees_lab
 from .evolution import evolution_lab
 from .genes import genes_lab
+from .heuristic import heuristic_lab
+from .over_searching import over_searching_lab
 from .search import search_lab
 from .usd import usd_lab
+from .workbench import workbench_lab
 
 __all__ = [
     "Lab",
@@ -24,6 +27,9 @@ __all__ = [
     "ees_lab",
     "evolution_lab",
     "genes_lab",
+    "heuristic_lab",
+    "over_searching_lab",
     "search_lab",
     "usd_lab",
+    "workbench_lab",
 ]
