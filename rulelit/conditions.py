@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Table', 'MAX_CATEGORIES', 'OPERATORS', 'Column', 'encode_table', 'Partition', 'ConditionSpace', 'condition_space']
 
-# %% ../nbs/03_conditions.ipynb #35f4b7bf
+# %% ../nbs/03_conditions.ipynb #51c9b0b8
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ._condition_tools import describe, most_frequent, numbered, occurring, with_short_sets
-from ._frames import Columns, Kind, kind_of, number_of, read_columns
+from ._frames import Columns, Kind, number_of, read_columns
 from ._thresholds import threshold_between
 from .rules import Condition, Rule
 
@@ -37,9 +37,9 @@ class Column:
         excluded = set(range(len(self.categories))).difference(codes)
         return Condition(self.name, "not in", [self.categories[code] for code in excluded])
 
-# %% ../nbs/03_conditions.ipynb #aa3f2b7b
+# %% ../nbs/03_conditions.ipynb #d65e5b90
 def _encode_column(columns: Columns, name: str, nominal: bool) -> Column:
-    kind = "nominal" if nominal else kind_of(columns.series(name))
+    kind = "nominal" if nominal else columns.kind(name)
     if kind == "nominal":
         return Column(name, kind, *occurring(*columns.codes(name)))
     return Column(name, kind, columns.numbers(name, kind))

@@ -19,7 +19,7 @@ from .search.beam import beam_search, hill_climbing
 from .search.exhaustive import exhaustive_search
 from .search.generic import Candidate, Problem, SearchLog, rank
 
-# %% ../nbs/07_covering.ipynb #34010d07
+# %% ../nbs/07_covering.ipynb #2ae6fce7
 @dataclass(frozen=True)
 class Settings:
     "How to look for each rule."
@@ -33,6 +33,10 @@ class Settings:
     forward_pruning: bool = True
     refinement_heuristic: Heuristic | None = None
     length_penalty: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.search not in (choices := ("hill_climbing", "beam", "exhaustive")):
+            raise ValueError(f"search must be one of {choices}, not {self.search!r}.")
 
     @property
     def greedy(self) -> bool:
@@ -75,13 +79,13 @@ def cover_class(
             break
     return rules
 
-# %% ../nbs/07_covering.ipynb #4703e32c
+# %% ../nbs/07_covering.ipynb #860d61b9
 def class_order(labels: np.ndarray) -> list[int]:
     "The classes that occur, rarest first. Of two equally frequent, the later label goes first."
     counts = np.bincount(labels)
     return sorted(np.flatnonzero(counts).tolist(), key=lambda label: (counts[label], -label))
 
-
+# %% ../nbs/07_covering.ipynb #1cbaf9b6
 def default_class(order: Sequence[int], labels_left: np.ndarray) -> int:
     "The last class in `order`, unless all the rows left over belong to one class."
     only_one = len(labels_left) > 0 and (labels_left == labels_left[0]).all()

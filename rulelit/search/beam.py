@@ -56,7 +56,7 @@ def pruning_test(problem: Problem, forward_pruning: bool = True) -> Hopeless | N
 
     return hopeless
 
-# %% ../../nbs/05_beam_search.ipynb #f5434c02
+# %% ../../nbs/05_beam_search.ipynb #3aef2ee5
 def beam_search(
     problem: Problem,
     width: int,
@@ -64,6 +64,8 @@ def beam_search(
     log: SearchLog | None = None,
 ) -> Candidate:
     "The best rule met while refining the `width` most promising rules of each length."
+    if width < 1:
+        raise ValueError(f"width must be at least 1, not {width!r}.")
     log = log or SearchLog()
     hopeless = pruning_test(problem, forward_pruning)
 

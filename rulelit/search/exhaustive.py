@@ -7,16 +7,21 @@ __all__ = ['Node', 'exhaustive_search']
 from .beam import Hopeless, hill_climbing, pruning_test
 from .generic import Candidate, Problem, SearchLog, empty_rule, rank, refine
 
-# %% ../../nbs/06_exhaustive_search.ipynb #86d429c3
+# %% ../../nbs/06_exhaustive_search.ipynb #7575dd51
+Node = tuple[Candidate, list[int]]  # A rule, and the conditions allowed below it
+
+
 def _added(child: Candidate) -> int:
     "The condition that `child` added to its parent."
     (number,) = set(child.conditions).difference(child.parent or ())
     return number
 
 
-def _weakest_first(children: list[Candidate]) -> list[Candidate]:
-    "Fewest positives first. A finished rule has no subtree to be given, so it goes last."
-    return sorted(children, key=lambda child: (child.n == 0, child.p, _added(child)))
+def _subtrees(children: list[Candidate]) -> list[Node]:
+    "Each child may use the conditions of the children after it, so no set is built twice."
+    numbers = [_added(child) for child in children]
+    nodes = [(child, numbers[place + 1 :]) for place, child in enumerate(children)]
+    return [(child, allowed) for child, allowed in nodes if child.n > 0 and allowed]
 
 # %% ../../nbs/06_exhaustive_search.ipynb #5467c18d
 def _worth_keeping(
@@ -29,18 +34,12 @@ def _worth_keeping(
     log.pruned += [child for child in unfinished if hopeless(child, best)]
     return [child for child in unfinished if not hopeless(child, best)]
 
-# %% ../../nbs/06_exhaustive_search.ipynb #ecef7070
-Node = tuple[Candidate, list[int]]  # A rule, and the conditions allowed below it
+# %% ../../nbs/06_exhaustive_search.ipynb #b4e8741b
+def _weakest_first(children: list[Candidate]) -> list[Candidate]:
+    "Fewest positives first. A finished rule has no subtree to be given, so it goes last."
+    return sorted(children, key=lambda child: (child.n == 0, child.p, _added(child)))
 
-
-def _subtrees(children: list[Candidate]) -> list[Node]:
-    "Each child may use the conditions of the children after it, so no set is built twice."
-    ordered = _weakest_first(children)
-    numbers = [_added(child) for child in ordered]
-    nodes = [(child, numbers[place + 1 :]) for place, child in enumerate(ordered)]
-    return [(child, allowed) for child, allowed in nodes if child.n > 0 and allowed]
-
-# %% ../../nbs/06_exhaustive_search.ipynb #ec93d9af
+# %% ../../nbs/06_exhaustive_search.ipynb #62f58d9c
 def exhaustive_search(
     problem: Problem, forward_pruning: bool = True, log: SearchLog | None = None
 ) -> Candidate:
@@ -60,6 +59,6 @@ def exhaustive_search(
         children = refine(problem, rule, log, allowed)
         best = min([best, *children], key=rank)
         if len(rule.conditions) + 1 != problem.max_conditions:
-            stack += _subtrees(_worth_keeping(children, best, hopeless, log))
+            stack += _subtrees(_weakest_first(_worth_keeping(children, best, hopeless, log)))
         log.end_step([rule], children, [waiting for waiting, _ in stack], best)
     return best
