@@ -17,7 +17,7 @@ from ._warnings import is_spoilt, warn
 from .conditions import Column, Table
 from .rules import Rule
 
-# %% ../nbs/appendix/column_warnings.ipynb #6414351f
+# %% ../nbs/appendix/column_warnings.ipynb #992dfebf
 _FEWEST_ROWS = 20
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|index|no|nr|number)\.?$|^id[\W_]|^unnamed)|[a-z]I[Dd]$"
@@ -33,7 +33,8 @@ def _is_identifier(column: Column, is_alone: bool) -> bool:
     first = set(values[:_FEWEST_ROWS].tolist())
     if len(first) < _FEWEST_ROWS or not all(value.is_integer() for value in first):
         return False
-    counts_rows = not is_alone and values.max() - values.min() == len(values) - 1
+    pairs, span = len(values) * (len(values) - 1) / 2, values.max() - values.min() + 1
+    counts_rows = not is_alone and pairs / span >= 9 and (values == values.round()).all()
     return bool(counts_rows or _ID_NAME.search(column.name)) and pd.Index(values).is_unique
 
 # %% ../nbs/appendix/column_warnings.ipynb #648b4c27

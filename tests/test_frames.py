@@ -192,6 +192,7 @@ def test_an_edited_list_can_be_put_back(model):
     [
         ("customer", [f"C{row}" for row in range(80)], "identifier"),
         ("row", range(80), "identifier"),
+        ("left by a split", [row for row in range(120) if row % 3], "identifier"),
         ("order_id", range(0, 800, 10), "identifier"),
         ("weight", [*map(str, range(79)), "unknown"], "mostly numbers, but also 'unknown'"),
         ("weight", [*range(79), "heavy"], "mostly numbers, but also 'heavy'"),
@@ -200,7 +201,7 @@ def test_an_edited_list_can_be_put_back(model):
         ("town", ["Oslo", "oslo", "Rome", "Rome"] * 20, "'Oslo' and 'oslo'"),
         ("town", pd.Categorical(["Oslo", "Oslo "] * 40), "'Oslo' and 'Oslo '"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_suspect_column_is_named_in_a_warning_at_the_callers_line(model, name, cells, words):
     with pytest.warns(DataWarning, match=f"Column '{name}'.*{words}") as caught:

@@ -165,6 +165,12 @@ def test_a_category_that_looks_like_a_missing_mark_can_be_kept(word):
         assert table.a.tolist() == [word, "some"] and table.b.isna().tolist() == [False, True]
 
 
+@pytest.mark.parametrize("form", ["14.03.{}", "3/14/{}", "14-Mar-{}", "Mar 14, {} 00:00"])
+def test_a_two_digit_year_lies_in_1969_to_2068(form):
+    table = read(f"a;b\n{form.format(69)};1\n{form.format(68)};2\n")
+    assert table.a.tolist() == [pd.Timestamp("1969-03-14"), pd.Timestamp("2068-03-14")]
+
+
 def test_own_missing_marks():
     table = read("a,b\n-99,-99\n1,2\n", missing={"a": [-99]})
     assert table.a.isna().tolist() == [True, False] and table.b.tolist() == [-99, 2]

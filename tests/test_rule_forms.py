@@ -5,6 +5,7 @@ import json
 import math
 import os
 import pickle
+import re
 import sqlite3
 import unicodedata
 from contextlib import closing, suppress
@@ -13,11 +14,15 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from matplotlib.cbook import is_math_text
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from rulelit import Condition, Rule, RuleFileError, RuleList, RuleSyntaxError
 from rulelit.io import _json
+from rulelit.plots import plot_coverage_path, plot_decided_rows, plot_regions
 
 SAMPLES = Path(__file__).parent / "samples"
 AWKWARD = [
@@ -136,6 +141,33 @@ def test_html_keeps_text_as_text():
     page = RuleList([Rule([Condition(markup, "=", markup)], markup)], markup)._repr_html_()
     assert "<script" not in page
     assert page.count(html.escape(markup)) == 4
+
+
+@settings(max_examples=50)
+@given(texts, texts, texts)
+def test_no_text_adds_markup_to_the_html(name, value, label):
+    def tags(name, value, label):
+        page = RuleList([Rule([Condition(name, "=", value)], label)], label)._repr_html_()
+        return re.findall("<[^>]*>", page)
+
+    assert tags(name, value, label) == tags("a", "b", "c")
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+@settings(max_examples=6)
+@example(r"$\no{$")
+@example("_<script>%s\n名前")
+@given(st.text("$\\_^{%a", min_size=1, max_size=5).map("${}$".format))
+def test_figures_draw_text_as_text(text):
+    X, y = pd.DataFrame({text: [text, "b"], "n": [1, 2]}), [text, "b"]
+    rules = RuleList([Rule([Condition(text, "=", text)], text)], "b")
+    for plot in (plot_coverage_path, plot_decided_rows, plot_regions):
+        figure = Figure()
+        plot(rules, X, y, ax=figure.subplots())
+        figure.draw_without_rendering()
+        labels = [label.get_text() for label in figure.findobj(Text)]
+        assert not any(map(is_math_text, labels))
+        assert any(text.replace("\n", " ") in label.replace(r"\$", "$") for label in labels)
 
 
 @pytest.mark.parametrize(

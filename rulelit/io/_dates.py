@@ -13,14 +13,14 @@ import pandas as pd
 
 from ._cells import Column, TableError
 
-# %% ../../nbs/appendix/read_dates.ipynb #054ca3fd
+# %% ../../nbs/appendix/read_dates.ipynb #fbfa6c31
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
 _SHAPES = [
     r"\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?",
     rf"(?P<a>\d\d?)(?:/|-(?=\d\d?-\d{{4}}))(?P<b>\d\d?)[-/]{_YEAR}",
     r"(?P<dotted>\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)",
-    rf"(?:[a-z]{{3,9}}, )?(?:{_DAY}\.?[- ]{_MONTH},?[- ]|{_MONTH} {_DAY},? ){_YEAR}",
+    rf"(?:[a-z]{{3,9}}, )?(?:{_DAY}\.?[- ]{_MONTH},?[- ]|{_MONTH} {_DAY},? )(?P<year>{_YEAR})",
 ]
 _ZONE = r"(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
 _TIME = rf"(?:(?:T|,?\s)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]m)?{_ZONE})?"
@@ -53,14 +53,19 @@ def find_day_first(columns: Sequence[Column]) -> bool:
         raise TableError(f"{cited['either']}, may have the day or the month first. {settle}")
     return "day" in cited
 
-# %% ../../nbs/appendix/read_dates.ipynb #8cea1833
+# %% ../../nbs/appendix/read_dates.ipynb #5bb74ffe
+def _full_year(year: str) -> str:
+    return year if len(year) == 4 else ("19" if year >= "69" else "20") + year
+
+
 def _year_first(date: re.Match[str], day_first: bool) -> str:
+    if year := date["year"]:  # after a month's name; dateutil's century would depend on today
+        return date[0][: date.start("year")] + _full_year(year) + date[0][date.end("year") :]
     if not (date["a"] or date["dotted"]):
         return date[0]
     first, second, year, *time = re.split(r"[-/.]|,?\s|T", date[0], maxsplit=3)
     day, month = (first, second) if day_first or date["dotted"] else (second, first)
-    century = "" if len(year) == 4 else "19" if year >= "69" else "20"
-    return " ".join([f"{century}{year}-{month:0>2}-{day:0>2}", *time])
+    return " ".join([f"{_full_year(year)}-{month:0>2}-{day:0>2}", *time])
 
 # %% ../../nbs/appendix/read_dates.ipynb #4da05813
 def to_dates(texts: Sequence[str], day_first: bool) -> Any:
