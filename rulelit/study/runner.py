@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Datasets', 'load_datasets', 'stratified_folds', 'fold_tasks', 'model_size', 'run_study']
 
-# %% ../../nbs/appendix/study_runner.ipynb #c356fe42
+# %% ../../nbs/appendix/study_runner.ipynb #52ec7878
 import os
 import time
 import warnings
@@ -16,7 +16,6 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import StratifiedKFold
-from sklearn.utils import _safe_indexing
 
 from .._frames import encode_labels
 from ..io.datasets import load_dataset
@@ -117,7 +116,13 @@ def _seeded(learner: Any, seed: int) -> Any:
     ]
     return model.set_params(**dict.fromkeys(unset, seed))
 
-# %% ../../nbs/appendix/study_runner.ipynb #d582b3a0
+# %% ../../nbs/appendix/study_runner.ipynb #a7281600
+def _take(part: Any, rows: np.ndarray) -> Any:
+    if hasattr(part, "iloc"):
+        return part.iloc[rows]
+    return part[rows] if hasattr(part, "shape") else [part[row] for row in rows]
+
+# %% ../../nbs/appendix/study_runner.ipynb #de931a5c
 _Measure = Callable[[Any], Mapping[str, Any]]
 
 
@@ -131,7 +136,7 @@ def _fit_and_score(
     measure: _Measure | None,
 ) -> dict[str, Any]:
     X_train, y_train, X_test, y_test = (
-        _safe_indexing(part, rows) for rows in (train, test) for part in (X, y)
+        _take(part, rows) for rows in (train, test) for part in (X, y)
     )
     model = _seeded(learner, seed)
     start = time.process_time()
