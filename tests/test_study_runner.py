@@ -37,7 +37,7 @@ def test_there_is_a_row_for_each_fit_and_the_file_holds_them(tmp_path):
     learners = RANDOM_TREE | {"majority": DummyClassifier()}
     results = study(IRIS | {"wine": load_dataset("wine")}, learners, seeds=[0, 7], out=tmp_path)
     assert len(results) == len(results.groupby(["dataset", "learner", "seed", "fold"])) == 24
-    saved = pd.read_csv(tmp_path / "results.csv").drop(columns="error")
+    saved = pd.read_csv(tmp_path / "results.csv").drop(columns=["error", "rulelit_format"])
     pd.testing.assert_frame_equal(saved, results.drop(columns="error"))
 
 
