@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 matplotlib.use("Agg")
+os.environ["SCIPY_ARRAY_API"] = "1"  # without it scikit-learn skips one of its estimator checks
 
 # No deadline: an example's first call may have to compile.
 settings.register_profile(

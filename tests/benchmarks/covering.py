@@ -1,0 +1,145 @@
+"""The covering learner's speed, start-up, safety and scaling, beside scikit-learn's tree.
+
+    python tests/benchmarks/covering.py [folds] [start] [runaway] [scaling] [studies]
+
+Each measurement has a process of its own. Needs the benchmark sets, and Linux or macOS.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+import warnings
+from functools import partial
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from large_tables import apart, print_table, timed, tree
+from sklearn.model_selection import StratifiedKFold
+
+from rulelit import CoveringClassifier, list_datasets, load_dataset
+
+PAPER = partial(CoveringClassifier, "precision", conditions="equality")
+LEARNERS = {
+    "Precision, hill-climbing": partial(PAPER, search="hill_climbing"),
+    "Precision, exhaustive": partial(PAPER, search="exhaustive"),
+    "own function, hill-climbing": partial(
+        CoveringClassifier, lambda p, n, P, N: p - 2 * n, search="hill_climbing"
+    ),
+    "defaults": CoveringClassifier,
+    "Correlation": partial(CoveringClassifier, "correlation"),
+    "tree": partial(tree, leaves=None),
+}
+
+
+def warm(learner):
+    warnings.simplefilter("ignore")  # about rare classes, and the columns of old data sets
+    return LEARNERS[learner]().fit(*load_dataset("penguins"))
+
+
+def cross_validate(learner):
+    model, splits, scores = warm(learner), [], []
+    for name in list_datasets("search-study"):
+        X, y = load_dataset(name, source="catalog")
+        for train, test in StratifiedKFold(10, shuffle=True, random_state=0).split(X, y):
+            splits.append((X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test].to_numpy()))
+
+    def run():
+        for X, y, X_test, y_test in splits:
+            scores.append((model.fit(X, y).predict(X_test) == y_test).mean())
+
+    return {"CPU seconds": timed(run)["seconds"], "accuracy": f"{sum(scores) / len(scores):.1%}"}
+
+
+def folds():
+    "`fit` and `predict` on DataFrames: 22 sets, ten folds each"
+    for learner in LEARNERS:
+        yield {"learner": learner, **apart(cross_validate, learner)}
+
+
+def wall_seconds(*arguments, **environment):
+    begun = time.perf_counter()
+    command = [sys.executable, *arguments]
+    subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    return f"{time.perf_counter() - begun:.1f}"
+
+
+def start():
+    "Wall seconds for a new process to import, load iris and fit"
+    script = "from {} import {} as C; import rulelit; C().fit(*rulelit.load_dataset('iris'))"
+    learners = [("rulelit", f"{kind}Classifier") for kind in ("Covering", "Hider", "RuleList")]
+    for module, name in [*learners, ("sklearn.tree", "DecisionTreeClassifier")]:
+        with TemporaryDirectory() as cache:
+            run = partial(wall_seconds, "-c", script.format(module, name), NUMBA_CACHE_DIR=cache)
+            yield {"learner": name, "first after installing": run(), "later": run()}
+
+
+def run_away(name, heuristic):
+    warm("Precision, exhaustive")
+    model = CoveringClassifier(heuristic, search="exhaustive")
+    measured = timed(model.fit, *load_dataset(name))
+    return measured | {"cut short": not model.search_complete_}
+
+
+def interrupt(name):
+    model = warm("Precision, exhaustive").set_params(conditions="all", max_evaluations=None)
+    threads, begun = set(threading.enumerate()), time.perf_counter()
+    threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        model.fit(*load_dataset(name))
+    except KeyboardInterrupt:
+        for thread in set(threading.enumerate()) - threads:
+            thread.join()
+        return f"{time.perf_counter() - begun - 1:.3f}"
+    return "ended by itself"
+
+
+def runaway():
+    "Exhaustive search with all conditions, under the default budget"
+    for name in ("sonar", "splice"):
+        stop = apart(interrupt, name)
+        for heuristic in ("precision", "m_estimate"):
+            measured = apart(run_away, name, heuristic)
+            yield {"data": name, "heuristic": heuristic, **measured, "seconds to obey Ctrl-C": stop}
+
+
+def fit_repeated(learner, times):
+    model = warm(learner)
+    X, y = (pd.concat([part] * times, ignore_index=True) for part in load_dataset("adult"))
+    fits = [timed(model.fit, X, y) for _ in range(3)]
+    tracemalloc.start()  # sees NumPy's and Numba's arrays, but not the tree's nodes
+    model.fit(X, y)
+    return {
+        "seconds": min((fit["seconds"] for fit in fits), key=float),
+        "MB taken by the fit": tracemalloc.get_traced_memory()[1] // 10**6,
+        "peak MB of the process": fits[-1]["peak MB"],
+        "rules or leaves": model[-1].get_n_leaves() if learner == "tree" else len(model.rules_),
+    }
+
+
+def scaling():
+    "`adult`, once and ten times over"
+    for learner in ("Correlation", "tree"):
+        for times in (1, 10):
+            yield {"learner": learner, "copies": times, **apart(fit_repeated, learner, times)}
+
+
+def studies():
+    "`rulelit study` with two jobs"
+    command = "from rulelit.cli import main; raise SystemExit(main())"
+    for study in ("search", "hider"):
+        with TemporaryDirectory() as out:
+            seconds = wall_seconds("-c", command, "study", study, "--out", out, "--jobs", "2")
+        yield {"study": study, "wall seconds": seconds}
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (folds, start, runaway, scaling, studies)}
+    if set(sys.argv[1:]) - set(parts):
+        sys.exit(__doc__)
+    for part in map(parts.get, sys.argv[1:] or parts):
+        print(f"\n### {part.__doc__}\n")
+        print_table(part())
