@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['plot_search_tree']
 
-# %% ../../nbs/appendix/plot_search_tree.ipynb #553e2a28
+# %% ../../nbs/appendix/plot_search_tree.ipynb #39a76e68
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 
 from ..conditions import ConditionSpace
 from ._labels import short_label
-from .style import BLACK, BLUE, GREEN, GREY, RED, YELLOW, axes_or_new
+from .style import BLACK, BLUE, GREEN, GREY, RED, YELLOW, axes_or_new, tint
 from ..search.generic import Candidate, SearchLog, Step, promise
 
 # %% ../../nbs/appendix/plot_search_tree.ipynb #dc0325da
@@ -106,12 +106,12 @@ def _fitting(
             shown = wider
     return layout(shown)
 
-# %% ../../nbs/appendix/plot_search_tree.ipynb #f37d1c59
+# %% ../../nbs/appendix/plot_search_tree.ipynb #d4112b0f
 _LOOKS: dict[str, dict[str, Any]] = {
-    "refined": {"facecolor": "#E8E8E8", "edgecolor": BLACK, "linewidth": 0.9},
-    "waiting": {"facecolor": "#CCE3F0", "edgecolor": BLUE, "linewidth": 2},
+    "refined": {"facecolor": tint(GREY), "edgecolor": BLACK, "linewidth": 0.9},
+    "waiting": {"facecolor": tint(BLUE), "edgecolor": BLUE, "linewidth": 2},
     "finished": {"facecolor": "white", "edgecolor": GREEN, "linewidth": 1.5},
-    "pruned": {"facecolor": "#FBEBE0", "edgecolor": RED, "linewidth": 1.2, "linestyle": "--"},
+    "pruned": {"facecolor": tint(RED, 0.12), "edgecolor": RED, "linewidth": 1.2, "linestyle": "--"},
     "passed over": {"facecolor": "white", "edgecolor": to_rgba(GREY, 0.6), "linewidth": 0.7},
 }
 _MEANINGS = {"waiting": "to be refined", "finished": "finished (n = 0)"}

@@ -2,13 +2,14 @@
 
 # %% auto #0
 __all__ = ['BLUE', 'ORANGE', 'GREEN', 'PINK', 'SKY', 'RED', 'YELLOW', 'BLACK', 'GREY', 'PALETTE', 'MARKERS', 'class_style',
-           'plain_label', 'axes_or_new', 'use_course_style']
+           'tint', 'plain_label', 'axes_or_new', 'use_course_style']
 
-# %% ../../nbs/appendix/plot_style.ipynb #6d64581c
+# %% ../../nbs/appendix/plot_style.ipynb #ea3c3060
 from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 
 # %% ../../nbs/appendix/plot_style.ipynb #e805e780
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
@@ -21,6 +22,12 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # one fewer than colours, so pair
 def class_style(position: int) -> dict[str, Any]:
     "Colour and marker of the class at `position` among the sorted labels."
     return {"color": PALETTE[position % len(PALETTE)], "marker": MARKERS[position % len(MARKERS)]}
+
+# %% ../../nbs/appendix/plot_style.ipynb #d07d4b70
+def tint(colour: str, strength: float = 0.2) -> str:
+    "`colour` thinned with white."
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour))
+    return to_hex((red, green, blue))
 
 # %% ../../nbs/appendix/plot_style.ipynb #39ce23cd
 def plain_label(text: object) -> str:
