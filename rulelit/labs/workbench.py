@@ -3,12 +3,12 @@
 # %% auto #0
 __all__ = ['Bench', 'open_bench', 'workbench_lab']
 
-# %% ../../nbs/labs/workbench_lab.ipynb #7898c5b7
+# %% ../../nbs/labs/workbench_lab.ipynb #0b3c0b35
 import re
 import warnings
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
@@ -30,7 +30,7 @@ from ..plots.style import BLUE, GREY
 from ..rules import RuleList
 from ..study.runner import stratified_folds
 
-# %% ../../nbs/labs/workbench_lab.ipynb #fe314ee1
+# %% ../../nbs/labs/workbench_lab.ipynb #e1e72e38
 @dataclass(frozen=True, eq=False)
 class Bench:
     "Rules under revision, and the rows to judge them on."
@@ -46,7 +46,7 @@ class Bench:
         rules, training = RuleList.parse(text), ~self.held_out
         for name in {c.attribute for rule in rules for c in rule.conditions}.difference(self.X):
             raise no_such_column(name, self.X)
-        classes = pd.unique(self.y).tolist()
+        classes = sorted(pd.unique(self.y).tolist())
         for label in set(rules.classes).difference(classes):
             raise ValueError(f"The rules predict {label!r}, but the classes are {classes}.")
         rules = replace(rules, classes=classes, attributes=tuple(self.X))
@@ -145,35 +145,51 @@ def _controls(sources: Sources) -> tuple[dict[str, Any], dict[str, Any]]:
     left_out = widgets.SelectMultiple(description="Columns to leave out (Ctrl-click for several)")
     return front, {"left_out": left_out}
 
-# %% ../../nbs/labs/workbench_lab.ipynb #b75bf291
+# %% ../../nbs/labs/workbench_lab.ipynb #5fb673f8
+class _Choice(NamedTuple):
+    table: str
+    target: str
+    left_out: tuple[str, ...]
+    learner: str
+
+
+def _offer_columns(controls: dict[str, Any], names: list[str], earlier: _Choice | None) -> None:
+    "Fill the menus for another table, with the choices that were last made for it."
+    offer(controls["target"], names, names[-1])
+    if controls["left_out"].options != tuple(names):
+        controls["left_out"].options = tuple(names)
+    if earlier:
+        controls["target"].value, controls["left_out"].value = earlier.target, earlier.left_out
+
+# %% ../../nbs/labs/workbench_lab.ipynb #36d0b2f5
 class _Benches:
     "Follows the upper controls: takes in uploads, learns, and remembers what was typed."
 
     def __init__(self, sources: Sources) -> None:
-        self._sources, self._key = sources, ("", "", (), "")
-        self._benches: dict[Any, Bench] = {}
-        self._texts: dict[Any, str] = {}
+        self._sources, self._now = sources, _Choice("", "", (), "")
+        self._last: dict[str, _Choice] = {}  # By table
+        self._benches: dict[_Choice, Bench] = {}
+        self._texts: dict[_Choice, str] = {}
 
-    def _choice(self, controls: dict[str, Any]) -> Any:
+    def _choice(self, controls: dict[str, Any]) -> _Choice:
         if files := controls["upload"].value:
             controls["upload"].value = ()
             self._sources.add(files[0]["name"], bytes(files[0]["content"]))
-        table, target = self._sources.menu.value, controls["target"]
-        names = list(self._sources[table])
-        offer(target, names, names[-1])
-        if controls["left_out"].options != tuple(names):
-            controls["left_out"].options = tuple(names)
-        left_out = tuple(name for name in controls["left_out"].value if name != target.value)
-        return table, target.value, left_out, controls["learner"].value
+        if (table := controls["table"].value) != self._now.table:
+            _offer_columns(controls, list(self._sources[table]), self._last.get(table))
+        target = controls["target"].value
+        left_out = tuple(name for name in controls["left_out"].value if name != target)
+        self._last[table] = _Choice(table, target, left_out, controls["learner"].value)
+        return self._last[table]
 
     def current(self, lab: Lab) -> Bench:
         editor = lab.controls["rules"]
-        self._texts[self._key] = editor.value
-        key = self._key = self._choice(lab.controls)
+        self._texts[self._now] = editor.value
+        key = self._now = self._choice(lab.controls)
         editor.value = self._texts.get(key, "")
         if key not in self._benches:
-            for table in lab.track([self._sources[key[0]]]):
-                self._benches[key] = _learn(table, *key[1:])
+            for table in lab.track([self._sources[key.table]]):
+                self._benches[key] = _learn(table, key.target, key.left_out, key.learner)
         editor.value = editor.value if editor.value.strip() else str(self._benches[key].learned)
         return self._benches[key].edit(editor.value)
 
