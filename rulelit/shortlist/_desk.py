@@ -57,7 +57,7 @@ def predictions(space: ConditionSpace, draft: Draft) -> np.ndarray:
         predicted[np.logical_and.reduce([space.covers(number) for number in body])] = head
     return predicted
 
-# %% ../../nbs/appendix/list_desk.ipynb #96e7b308
+# %% ../../nbs/appendix/list_desk.ipynb #077d6337
 COUNT, SIZE, DEFAULT = range(3)
 HAND = -1
 _ALL = ~np.uint64(0)
@@ -70,7 +70,6 @@ class Desk(NamedTuple):
     penalty: float
     longest: int
     limit: int
-    pinned: int
     state: np.ndarray  # The number of rules in the list, their conditions, and the default class
     rules: np.ndarray
     covers: np.ndarray  # For each rule, the rows that pass its conditions
@@ -103,7 +102,7 @@ def _heaviest_class(desk: Desk, rows: np.ndarray) -> int:
             best = label
     return int(best)
 
-# %% ../../nbs/appendix/list_desk.ipynb #8b3b3743
+# %% ../../nbs/appendix/list_desk.ipynb #0f9ac8a8
 @kernel
 def decide(desk: Desk) -> None:
     "Bring `reach`, `right` and the default class up to date."
@@ -112,8 +111,7 @@ def decide(desk: Desk) -> None:
         reach[0, word], right[word] = desk.evidence.present[word], 0
     for place in range(count + 1):
         if place == count:
-            free = desk.pinned < 0
-            desk.state[DEFAULT] = _heaviest_class(desk, reach[count]) if free else desk.pinned
+            desk.state[DEFAULT] = _heaviest_class(desk, reach[count])
         head = desk.rules[place, HEAD] if place < count else desk.state[DEFAULT]
         for word in range(len(right)):
             decided = reach[place, word] & (desk.covers[place, word] if place < count else _ALL)
@@ -156,7 +154,7 @@ def room(desk: Desk) -> int:
     "The most conditions that the rule in hand may have."
     return int(min(desk.longest, desk.limit - desk.state[SIZE]))
 
-# %% ../../nbs/appendix/list_desk.ipynb #e3acd645
+# %% ../../nbs/appendix/list_desk.ipynb #981ef8c1
 @kernel
 def _start(desk: Desk) -> None:
     for place in range(desk.state[COUNT]):
@@ -165,16 +163,16 @@ def _start(desk: Desk) -> None:
     decide(desk)
 
 
-def lay_out(goal: tuple[Evidence, float, int, int, int], rules: np.ndarray, spare: int = 0) -> Desk:
+def lay_out(goal: tuple[Evidence, float, int, int], rules: np.ndarray, spare: int = 0) -> Desk:
     "A desk with these rules on it, and space for `spare` more."
-    evidence, penalty, longest, limit, pinned = goal
+    evidence, penalty, longest, limit = goal
     places, (words, cells) = len(rules) + spare + 2, evidence.bits.shape
     slots = np.zeros((places, BODY + LONGEST), dtype=np.int64)
     slots[: len(rules)] = rules
     bits = np.empty((2 * places + 2, words), dtype=np.uint64)
     sets = bits[:places], bits[places:-2], bits[-2], bits[-1]
     sums = np.empty(evidence.labels.max() + 1), np.empty(cells)
-    terms = float(penalty), min(int(longest), LONGEST), int(limit), int(pinned)
+    terms = float(penalty), min(int(longest), LONGEST), int(limit)
     desk = Desk(evidence, *terms, np.array([len(rules), 0, 0]), slots, *sets, *sums)
     _start(desk)
     return desk

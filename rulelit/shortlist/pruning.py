@@ -28,7 +28,7 @@ from rulelit.shortlist._desk import (
 )
 from ._evidence import TIE, Evidence, best_condition
 
-# %% ../../nbs/18_short_lists.ipynb #e5ba3dc0
+# %% ../../nbs/18_short_lists.ipynb #8aab54b3
 class Goal(NamedTuple):
     "Find the list of least cost: its errors on `evidence`, plus `penalty` for each condition."
 
@@ -36,7 +36,6 @@ class Goal(NamedTuple):
     penalty: float
     longest: int = LONGEST  # The most conditions in a rule
     limit: int = 1 << 40  # The most conditions in the list
-    default: int = -1  # With -1, the heaviest class among the rows that no rule decides
 
 # %% ../../nbs/18_short_lists.ipynb #2c6721b7
 @lean_kernel

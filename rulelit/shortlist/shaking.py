@@ -87,11 +87,20 @@ def improve(goal: Goal, draft: Draft, effort: int, rng: np.random.Generator) -> 
         rounds += 1
     return polish(goal, best)
 
-# %% ../../nbs/18b_shaking_a_list.ipynb #fe2893f9
+# %% ../../nbs/18b_shaking_a_list.ipynb #af44bba9
+def _favouring_runner_up(goal: Goal) -> Goal:
+    "`goal` with the second heaviest class made twice as heavy as the first."
+    labels, weights = goal.evidence.labels, goal.evidence.weights
+    totals = np.bincount(labels, weights * np.bitwise_count(goal.evidence.present))
+    if np.count_nonzero(totals) > 1:
+        first, second = np.argsort(-totals, kind="stable")[:2]
+        weights = weights * np.where(labels == second, 2 * totals[first] / totals[second], 1)
+    return goal._replace(evidence=goal.evidence._replace(weights=weights))
+
+# %% ../../nbs/18b_shaking_a_list.ipynb #e480c642
 def fresh_start(goal: Goal, effort: int, rng: np.random.Generator) -> Draft:
-    "The cheaper of two lists built from nothing, with the two heaviest classes as defaults."
-    evidence = goal.evidence
-    totals = np.bincount(evidence.labels, evidence.weights * np.bitwise_count(evidence.present))
-    defaults = np.argsort(-totals, kind="stable")[:2]
-    drafts = [improve(goal._replace(default=label), draft_of(), effort, rng) for label in defaults]
-    return min(drafts, key=lambda draft: draft.cost)
+    "The cheaper of two lists built from nothing, one of them begun the other way round."
+    usual = improve(goal, draft_of(), effort, rng)
+    contrary = improve(_favouring_runner_up(goal), draft_of(), effort, rng)
+    contrary = improve(goal, contrary, 1, rng)
+    return contrary if contrary.cost < usual.cost - TIE else usual
