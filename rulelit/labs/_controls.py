@@ -62,7 +62,7 @@ def percentages(*percents: int) -> dict[str, float]:
     "Options for a share."
     return {f"{percent}%": percent / 100 for percent in percents}
 
-# %% ../../nbs/appendix/lab_controls.ipynb #4dc0dc3e
+# %% ../../nbs/appendix/lab_controls.ipynb #e80d1da8
 _UNKNOWN_LENGTH = 10**9
 
 
@@ -89,6 +89,5 @@ def with_player(control: Any) -> Any:
     widgets.dlink((control, "max"), (player, "max"))
     widgets.jslink((control, "value"), (player, "value"))
     player.layout, control.layout.flex = {"flex": "none", "width": "auto"}, "1 1 0"
-    return widgets.HBox(
-        [control, player], layout={"align_items": "flex-end", "grid_column": "span 2"}
-    )
+    row = widgets.HBox([control, player], layout={"align_items": "flex-end"})
+    return row.add_class("rulelit-wide")

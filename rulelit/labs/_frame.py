@@ -40,7 +40,7 @@ def html_table(frame: pd.DataFrame) -> str:
         table = frame.to_html(border=0, index=False)
     return f'<div class="rulelit-table {_NO_MATHS}">{table}</div>'
 
-# %% ../../nbs/appendix/lab_frame.ipynb #25c9516e
+# %% ../../nbs/appendix/lab_frame.ipynb #b34ef6f6
 _STYLE = """<style>
 .rulelit-lab { max-width: 900px; }
 .rulelit-lab h4 { margin: 6px 2px 2px; font-size: 1.15em; }
@@ -48,7 +48,12 @@ _STYLE = """<style>
 .rulelit-lab .widget-html-content { min-width: 0; line-height: 1.45; }
 .rulelit-lab .widget-box { overflow: visible; }
 .rulelit-grid { grid-template-columns: repeat(auto-fit, minmax(185px, 1fr)); gap: 2px 14px; }
+.rulelit-grid.rulelit-fields { grid-template-columns: repeat(auto-fill, minmax(185px, 1fr)); }
 .rulelit-grid > * { min-width: 0; }
+.rulelit-grid > .rulelit-wide { grid-column: span 2; }
+.rulelit-grid > .widget-textarea { grid-column: 1 / -1; }
+.rulelit-lab .widget-dropdown > select { height: 28px; }
+.rulelit-lab .widget-image { margin: 0; }
 .rulelit-grid > button, .rulelit-grid > .widget-checkbox { align-self: end; }
 .rulelit-lab .rulelit-control { flex-wrap: wrap; align-content: start; width: auto; height: auto; }
 .rulelit-lab .rulelit-control > .widget-label { flex: 0 0 100%; height: auto; margin: 0;

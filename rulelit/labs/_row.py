@@ -43,13 +43,13 @@ def _read(column: pd.Series, entry: Any) -> pd.Series:
     except (ValueError, OverflowError):
         raise ValueError(f"{column.name} must be {example}, not {entry!r}.") from None
 
-# %% ../../nbs/appendix/lab_row.ipynb #b282885c
+# %% ../../nbs/appendix/lab_row.ipynb #969361cb
 class RowEditor(widgets.GridBox):
     "Fields for some attributes of one row. `on_change` is called when the reader changes one."
 
     def __init__(self, on_change: Callable[[Any], None]) -> None:
         super().__init__()
-        self.add_class("rulelit-grid")
+        self.add_class("rulelit-grid").add_class("rulelit-fields")
         self.fields: dict[str, Any] = {}
         self._on_change, self._X, self._row = on_change, None, -1
 

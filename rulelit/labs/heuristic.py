@@ -67,7 +67,7 @@ def _draw(lab: Lab, ranked: pd.DataFrame) -> str:
         f"({own.exhaustive:.1%})."
     ) + paragraph(METHOD)
 
-# %% ../../nbs/labs/heuristic_lab.ipynb #7b026cb6
+# %% ../../nbs/labs/heuristic_lab.ipynb #203ec72a
 def heuristic_lab(
     X: Any = None,
     y: Any = None,
@@ -90,6 +90,6 @@ def heuristic_lab(
     formula = widgets.Text(heuristic if typed else "", continuous_update=False)
     formula.description = "Your formula in p, n, P and N (press Enter)"
     formula.placeholder = "" if typed else "empty: the function that you passed"
-    formula.layout.grid_column = "span 2"
+    formula.add_class("rulelit-wide")
     front = {"formula": formula, "table": shelf.menu, "noise": noise_scale(0.2)}
     return Lab("Your own heuristic", draw, front, {"seed": seed_scale()})

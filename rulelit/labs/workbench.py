@@ -68,7 +68,7 @@ def open_bench(X: Any, y: Any, learner: Any) -> Bench:
     rules = learner.fit(data.X[~held_out], data.y[~held_out]).rules_
     return Bench(data.X, data.y, held_out, rules, rules)
 
-# %% ../../nbs/labs/workbench_lab.ipynb #551af835
+# %% ../../nbs/labs/workbench_lab.ipynb #2c575158
 def _draw_accuracy(ax: Axes, accuracy: pd.DataFrame) -> None:
     accuracy = accuracy.loc[["training", "held_out"]]
     for shift, name, colour in [(-0.21, "learned", GREY), (0.21, "edited", BLUE)]:
@@ -92,8 +92,8 @@ def _draw(lab: Lab, bench: Bench) -> str:
     _draw_accuracy(scores, accuracy)
     learned, edited = (round(share * len(y)) for share in accuracy.loc["held_out"])
     return paragraph(
-        f"Of {len(y):,} held-out rows these rules get {edited:,} right, with {bench.rules.size} "
-        f"conditions. As learned: {learned:,}, with {bench.learned.size}. Rules count from 0."
+        f"Of {len(y):,} held-out rows these rules get {edited:,} right, and the learned rules "
+        f"{learned:,}. Conditions: {bench.rules.size} here, {bench.learned.size} as learned."
     )
 
 # %% ../../nbs/labs/workbench_lab.ipynb #337d92f6
@@ -134,12 +134,12 @@ def _learn(table: pd.DataFrame, target: str, left_out: tuple[str, ...], learner:
     except ValueError as error:
         raise ValueError(f"With {target} as the class: {error}") from None
 
-# %% ../../nbs/labs/workbench_lab.ipynb #ff538cc2
+# %% ../../nbs/labs/workbench_lab.ipynb #edcde2c1
 def _controls(sources: Sources) -> tuple[dict[str, Any], dict[str, Any]]:
-    upload = widgets.FileUpload(description="Upload (up to 10 MB)")
+    upload = widgets.FileUpload(description="Upload ≤ 10 MB")
     upload.tooltip = "CSV, TSV, xlsx or ARFF. For a larger file, use workbench_lab(path)."
-    rules = widgets.Textarea(continuous_update=False, rows=6, layout={"grid_column": "1 / -1"})
-    rules.description = "Rules: edit them, then click outside. An empty box restores the learned."
+    rules = widgets.Textarea(continuous_update=False, rows=6)
+    rules.description = "Rules: edit, then click outside the box. Empty it to start again."
     front = {"table": sources.menu, "upload": upload, "target": menu("Class column")}
     front |= {"learner": menu("Learner", list(_LEARNERS)), "rules": rules}
     left_out = widgets.SelectMultiple(description="Columns to leave out (Ctrl-click for several)")
@@ -193,7 +193,7 @@ class _Benches:
         editor.value = editor.value if editor.value.strip() else str(self._benches[key].learned)
         return self._benches[key].edit(editor.value)
 
-# %% ../../nbs/labs/workbench_lab.ipynb #aeaf6626
+# %% ../../nbs/labs/workbench_lab.ipynb #aa0612a9
 def workbench_lab(
     X: Any = None,  # A table, the path of a file, or the name of a data set
     y: Any = None,  # The classes, or the name of their column; by default the last column
@@ -201,7 +201,7 @@ def workbench_lab(
     "Learn rules from a table, edit them, try them on single rows, and save them."
     sources, verdict, links = Sources(X, y), widgets.HTML(), widgets.HTML()
     benches, editor = _Benches(sources), RowEditor(lambda change: lab.redraw())
-    row = widgets.BoundedIntText(0, description="Row to try (change its values below)")
+    row = widgets.BoundedIntText(0, description="Row to try and change")
 
     def draw(lab: Lab, **_: Any) -> str:
         verdict.value = links.value = ""
@@ -210,7 +210,7 @@ def workbench_lab(
         verdict.value = _verdict(bench, editor, row.value)
         return _draw(lab, bench)
 
-    below = [links, grid([row]), editor, verdict]
+    below = [links, grid([row]).add_class("rulelit-fields"), editor, verdict]
     lab = Lab("Rule workbench", draw, *_controls(sources), height=2.8, below=below)
     lab.controls["row"], lab.fields, lab.verdict, lab.links = row, editor.fields, verdict, links
     row.observe(lab.redraw, "value")
