@@ -4,6 +4,7 @@ from .isometrics import plot_isometrics
 from .regions import plot_regions
 from .rule_counts import plot_coverage_path, plot_decided_rows
 from .search_tree import plot_search_tree
+from .size_curve import plot_size_curve
 
 __all__ = [
     "plot_coverage_path",
@@ -11,4 +12,5 @@ __all__ = [
     "plot_isometrics",
     "plot_regions",
     "plot_search_tree",
+    "plot_size_curve",
 ]

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['HEAD', 'LENGTH', 'BODY', 'LONGEST', 'COUNT', 'SIZE', 'DEFAULT', 'HAND', 'Draft', 'draft_of', 'predictions', 'Desk',
-           'match', 'decide', 'take_out', 'put_in', 'room', 'lay_out', 'read_off']
+           'match', 'take_out', 'put_in', 'room', 'lay_out', 'read_off']
 
 # %% ../../nbs/appendix/list_desk.ipynb #19b88cbb
 from collections.abc import Sequence
@@ -102,15 +102,15 @@ def _heaviest_class(desk: Desk, rows: np.ndarray) -> int:
             best = label
     return int(best)
 
-# %% ../../nbs/appendix/list_desk.ipynb #0f9ac8a8
+# %% ../../nbs/appendix/list_desk.ipynb #9da0e812
 @kernel
-def decide(desk: Desk) -> None:
-    "Bring `reach`, `right` and the default class up to date."
+def _decide(desk: Desk, choose_default: bool) -> None:
+    "Bring `reach` and `right` up to date."
     count, reach, right, labels = desk.state[COUNT], desk.reach, desk.right, desk.evidence.labels
     for word in range(len(right)):
         reach[0, word], right[word] = desk.evidence.present[word], 0
     for place in range(count + 1):
-        if place == count:
+        if place == count and choose_default:
             desk.state[DEFAULT] = _heaviest_class(desk, reach[count])
         head = desk.rules[place, HEAD] if place < count else desk.state[DEFAULT]
         for word in range(len(right)):
@@ -126,7 +126,7 @@ def _copy(desk: Desk, source: int, target: int) -> None:
     for word in range(desk.covers.shape[1]):
         desk.covers[target, word] = desk.covers[source, word]
 
-# %% ../../nbs/appendix/list_desk.ipynb #35c816a0
+# %% ../../nbs/appendix/list_desk.ipynb #620c2853
 @lean_kernel
 def take_out(desk: Desk, place: int) -> None:
     "Move a rule from the list to the hand."
@@ -135,7 +135,7 @@ def take_out(desk: Desk, place: int) -> None:
     desk.state[SIZE] -= desk.rules[HAND, LENGTH]
     for later in range(place, desk.state[COUNT]):
         _copy(desk, later + 1, later)
-    decide(desk)
+    _decide(desk, False)
 
 
 @lean_kernel
@@ -146,7 +146,7 @@ def put_in(desk: Desk, place: int) -> None:
     _copy(desk, HAND, place)
     desk.state[COUNT] += 1
     desk.state[SIZE] += desk.rules[HAND, LENGTH]
-    decide(desk)
+    _decide(desk, True)
 
 
 @lean_kernel
@@ -154,13 +154,13 @@ def room(desk: Desk) -> int:
     "The most conditions that the rule in hand may have."
     return int(min(desk.longest, desk.limit - desk.state[SIZE]))
 
-# %% ../../nbs/appendix/list_desk.ipynb #981ef8c1
+# %% ../../nbs/appendix/list_desk.ipynb #05f78ed1
 @kernel
 def _start(desk: Desk) -> None:
     for place in range(desk.state[COUNT]):
         match(desk, place)
         desk.state[SIZE] += desk.rules[place, LENGTH]
-    decide(desk)
+    _decide(desk, True)
 
 
 def lay_out(goal: tuple[Evidence, float, int, int], rules: np.ndarray, spare: int = 0) -> Desk:

@@ -58,7 +58,7 @@ def profit(desk: Desk, place: int) -> float:
     mended, spoiled = stakes(desk, place)
     return float(mended - spoiled - desk.penalty * desk.rules[HAND, LENGTH])
 
-# %% ../../nbs/18_short_lists.ipynb #3fbde63e
+# %% ../../nbs/18_short_lists.ipynb #0ee4d88f
 @kernel
 def _drop_rules(desk: Desk) -> None:
     for place in range(desk.state[COUNT] - 1, -1, -1):
@@ -71,7 +71,7 @@ def prune(goal: Goal, draft: Draft) -> Draft:
     "`draft` without the rules that do not pay for their conditions."
     desk = lay_out(goal, draft.rules)
     _drop_rules(desk)
-    return read_off(desk)
+    return read_off(lay_out(goal, read_off(desk).rules))  # laying out chooses the default anew
 
 # %% ../../nbs/18_short_lists.ipynb #08236770
 @kernel
@@ -115,15 +115,15 @@ def revisit(desk: Desk, places: np.ndarray, retuned: int) -> None:
                 retune(desk, places[turn])
             offer(desk)
 
-# %% ../../nbs/18_short_lists.ipynb #b0af823e
+# %% ../../nbs/18_short_lists.ipynb #07bfebd5
 def polish(goal: Goal, draft: Draft) -> Draft:
     "Revisit every rule, last to first, until the cost stops falling."
-    desk, cost = lay_out(goal, draft.rules), np.inf
+    cost = np.inf
     while True:
-        places = np.arange(desk.state[COUNT])[::-1].copy()
+        desk, places = lay_out(goal, draft.rules), np.arange(len(draft.rules) - 1, -1, -1)
         for start in range(0, len(places), 8):  # Ctrl-C is heard between kernel calls
             revisit(desk, places[start : start + 8], 8)
-        polished = read_off(desk)
-        if polished.cost > cost - TIE:
-            return polished
-        cost = polished.cost
+        draft = read_off(desk)
+        if draft.cost > cost - TIE:
+            return draft
+        cost = draft.cost
