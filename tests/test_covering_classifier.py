@@ -139,3 +139,19 @@ def test_an_interrupt_ends_the_fit_and_its_thread(noise, penguins):
     for thread in set(threading.enumerate()) - threads:
         thread.join(60)
         assert not thread.is_alive()
+
+
+def test_exhaustive_search_finishes_on_a_table_of_measurements():
+    model = CoveringClassifier("precision", search="exhaustive", max_evaluations=10**5)
+    assert model.fit(*load_dataset("wine")).search_complete_
+
+
+def test_the_default_m_grows_with_a_very_long_table_unless_it_is_set():
+    rng = np.random.default_rng(0)
+    X = rng.random((150_000, 3))
+    y = (X[:, 0] > 0.7) ^ (rng.random(len(X)) < 0.1)
+    default, tripled, paper = (
+        CoveringClassifier(m=m).fit(X, y).rules_ for m in (None, 3 * 22.466, 22.466)
+    )
+    assert default == tripled
+    assert len(default) < len(paper)

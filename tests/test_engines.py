@@ -168,3 +168,17 @@ def test_a_heuristic_that_fails_on_rare_counts_is_reported():
     chosen = Settings(lambda p, n, P, N: math.nan if P + N == total else p - n)
     with pytest.raises(ValueError, match="p, n, P, N"):
         cover(pack_table(condition_space(encode_table(X), y), y), chosen)
+
+
+@pytest.mark.parametrize("name", HEURISTICS)
+@pytest.mark.parametrize("seed", range(3))
+def test_dropping_loose_thresholds_loses_nothing(name, seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.random((45, 2))).mask(rng.random((45, 2)) < 0.1)
+    labels = ((X[0] - 0.5).abs() + rng.normal(0, 0.15, 45) < 0.15).to_numpy(dtype=int)
+    space = condition_space(encode_table(X), labels, max_thresholds=12)
+    chosen = Settings(HEURISTICS[name], "exhaustive", max_conditions=3)
+    assert_same_theory(space, labels, chosen)
+    rule = best_rule(pack_table(space, labels), chosen, labels == 1, labels == 0)
+    expected = enumerated_best(space, labels == 1, chosen.heuristic, 3)
+    assert (rule.score, rule.p, -len(rule.conditions)) == expected

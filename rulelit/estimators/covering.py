@@ -52,6 +52,12 @@ def _heuristic(argument: str, choice: Any, **parameters: float | None) -> Heuris
     sample_scores(function)  # raises if the function fails on ordinary counts
     return function
 
+# %% ../../nbs/09_a_classifier.ipynb #957432d2
+def _m_for(model: "CoveringClassifier", rows: int) -> float | None:
+    if model.m is None and model.heuristic == "m_estimate" and rows > 50_000:
+        return 22.466 * rows / 50_000
+    return model.m
+
 # %% ../../nbs/09_a_classifier.ipynb #61427873
 def _check_arguments(model: "CoveringClassifier") -> None:
     _check_choice("search", model.search, ["hill_climbing", "beam", "exhaustive"])
@@ -69,9 +75,12 @@ def _check_arguments(model: "CoveringClassifier") -> None:
     if model.c is not None:
         _check_range("c", model.c, 0, 1)
 
-# %% ../../nbs/09_a_classifier.ipynb #45b656fe
-def _settings(model: "CoveringClassifier") -> Settings:
-    resolve, guide = partial(_heuristic, m=model.m, c=model.c), model.refinement_heuristic
+# %% ../../nbs/09_a_classifier.ipynb #0d18e780
+def _settings(model: "CoveringClassifier", rows: int) -> Settings:
+    resolve, guide = (
+        partial(_heuristic, m=_m_for(model, rows), c=model.c),
+        model.refinement_heuristic,
+    )
     return Settings(
         heuristic=resolve("heuristic", model.heuristic),
         refinement_heuristic=None if guide is None else resolve("refinement_heuristic", guide),
@@ -121,7 +130,7 @@ def _theory(
                 raise
     return separate_and_conquer(space, labels, within_budget("reference")), "reference"
 
-# %% ../../nbs/09_a_classifier.ipynb #971c6c16
+# %% ../../nbs/09_a_classifier.ipynb #d8935d29
 @dataclass(repr=False, eq=False)
 class CoveringClassifier(RuleClassifier):
     """Janssen and Fürnkranz's separate-and-conquer learner, with no pruning of the learned list.
@@ -138,7 +147,7 @@ class CoveringClassifier(RuleClassifier):
     max_rules_per_class: int | None = None
     max_evaluations: int | str | None = "auto"  # For one fit; None for no limit
     engine: str = "auto"  # Or 'compiled', or 'reference'
-    m: float | None = None  # For a heuristic that takes an `m`; None keeps its own
+    m: float | None = None  # For a heuristic that takes an `m`; None for its default
     c: float | None = None  # Likewise
     refinement_heuristic: str | Heuristic | None = None  # Steers the search; see chapter 17
     length_penalty: float = 0.0  # Taken off a rule's score for each condition
@@ -152,7 +161,8 @@ class CoveringClassifier(RuleClassifier):
 
     def _learn(self, table: Table, labels: np.ndarray, classes: list[Any]) -> _Learned:
         space = condition_space(table, labels, self.conditions, self.max_thresholds)
-        theory, engine = _theory(space, labels, _settings(self), self.engine, self.max_evaluations)
+        settings = _settings(self, len(labels))
+        theory, engine = _theory(space, labels, settings, self.engine, self.max_evaluations)
         self.engine_, self.n_evaluations_ = engine, theory.evaluations
         self.search_complete_ = theory.complete
         if not theory.complete:

@@ -102,7 +102,25 @@ def _refine(
             count += 1
     return count
 
-# %% ../../nbs/08d_compiled_exhaustive.ipynb #626f42c4
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #ab5c2006
+@lean_kernel
+def _keep_tightest(spans: np.ndarray, keys: np.ndarray) -> int:
+    "Drop from the sorted `keys` each threshold that has a tighter rival, and count the rest."
+    kept = 0
+    for key in keys:
+        new, loose = spans[key & _NUMBER], False
+        for place in range(max(kept - 2, 0), kept):  # the column's ≤ and >, if it has any
+            old = spans[keys[place] & _NUMBER]
+            if keys[place] >> _P_SHIFT == key >> _P_SHIFT and old[2] + new[2] == 0:
+                loose |= old[0] == new[0]
+                if old[1] == new[1]:
+                    keys[place], kept = keys[kept - 1], kept - 1
+                    break
+        keys[kept] = key
+        kept += not loose
+    return kept
+
+# %% ../../nbs/08d_compiled_exhaustive.ipynb #fb2d4d44
 @lean_kernel
 def _keep(task: Task, path: Path, depth: int, count: int, best: np.ndarray) -> None:
     "Withdraw the children that cannot lead to a better rule, and sort the rest."
@@ -113,6 +131,8 @@ def _keep(task: Task, path: Path, depth: int, count: int, best: np.ndarray) -> N
             children[kept] = key
             kept += 1
     sort_keys(children[:kept])
+    if task.plan.bound_negatives == 0:
+        kept = _keep_tightest(task.table.spans, children[:kept])
     path.places[depth, 0], path.places[depth, 1] = kept, kept - 1
 
 # %% ../../nbs/08d_compiled_exhaustive.ipynb #b1dba8a9

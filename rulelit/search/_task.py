@@ -29,7 +29,7 @@ class Plan(NamedTuple):
     bound_negatives: int  # -1 if nothing may be pruned
     length_penalty: float
 
-# %% ../../nbs/appendix/compiled_task.ipynb #7dc5ffeb
+# %% ../../nbs/appendix/compiled_task.ipynb #16e663f6
 EVALUATIONS, CUT_SHORT, BEAM_FILLED, FAILED = range(4)  # p, n, P and N follow a failure
 
 
@@ -45,10 +45,11 @@ class Task(NamedTuple):
     log: np.ndarray
     stop: np.ndarray  # stop[0] turns true when the search must be abandoned
     scores: np.ndarray  # The heuristic for small p and n; NaN until it is first needed
-    tally: np.ndarray
-    found: np.ndarray
+    running: np.ndarray  # Room for a number for each cell,
+    found: np.ndarray  # for a refinement by each condition,
+    spare: np.ndarray  # and for a set of rows
 
-# %% ../../nbs/appendix/compiled_task.ipynb #6804b335
+# %% ../../nbs/appendix/compiled_task.ipynb #257d26f9
 @kernel
 def new_task(
     table: PackedTable,
@@ -64,9 +65,9 @@ def new_task(
         N += popcount(left[word] & ~positive[word])
     scores = np.empty((min(P + 1, 64), min(N + 1, 128)))
     scores[:] = math.nan
-    tally = np.empty((2, table.bits.shape[1]), dtype=np.int64)
+    running = np.empty(table.bits.shape[1], dtype=np.int64)
     found = np.empty((len(table.spans), 3), dtype=np.int64)
-    return Task(table, plan, left, positive, P, N, log, stop, scores, tally, found)
+    return Task(table, plan, left, positive, P, N, log, stop, scores, running, found, left.copy())
 
 # %% ../../nbs/appendix/compiled_task.ipynb #828849d3
 @lean_kernel

@@ -20,7 +20,7 @@ def distinct(rules: list[Candidate]) -> list[Candidate]:
         first.setdefault(rule.conditions, rule)
     return list(first.values())
 
-# %% ../../nbs/05_beam_search.ipynb #ef2ce16b
+# %% ../../nbs/05_beam_search.ipynb #98c44a59
 def _at_most(lower: np.ndarray, upper: np.ndarray) -> bool:
     return bool(np.all((lower <= upper) | np.isclose(lower, upper, rtol=1e-12, atol=1e-15)))
 
@@ -31,11 +31,10 @@ def bound_negatives(heuristic: Heuristic) -> int | None:
     tables = sample_scores(heuristic)
     if not all(_at_most(scores[:-1], scores[1:]) for scores in tables):
         return None  # losing a positive can raise the score
-    for most in (0, 2):
-        if all(
-            _at_most(scores.max(axis=1), scores[:, : most + 1].max(axis=1)) for scores in tables
-        ):
-            return most
+    if all(_at_most(scores[:, 1:], scores[:, :-1]) for scores in tables):
+        return 0  # monotone: one more negative never helps
+    if all(_at_most(scores.max(axis=1), scores[:, :3].max(axis=1)) for scores in tables):
+        return 2
     return None
 
 # %% ../../nbs/05_beam_search.ipynb #f8cc626d

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['Node', 'exhaustive_search']
 
-# %% ../../nbs/06_exhaustive_search.ipynb #b2d56edc
-from .beam import Hopeless, hill_climbing, pruning_test
+# %% ../../nbs/06_exhaustive_search.ipynb #bf535581
+from ..conditions import OPERATORS
+from .beam import Hopeless, bound_negatives, hill_climbing, pruning_test
 from .generic import Candidate, Problem, SearchLog, empty_rule, rank, refine
 
 # %% ../../nbs/06_exhaustive_search.ipynb #7575dd51
@@ -39,13 +40,26 @@ def _weakest_first(children: list[Candidate]) -> list[Candidate]:
     "Fewest positives first. A finished rule has no subtree to be given, so it goes last."
     return sorted(children, key=lambda child: (child.n == 0, child.p, _added(child)))
 
-# %% ../../nbs/06_exhaustive_search.ipynb #62f58d9c
+# %% ../../nbs/06_exhaustive_search.ipynb #5d44f1e9
+def _tightest(problem: Problem, children: list[Candidate]) -> list[Candidate]:
+    "Leave out each threshold whose positives a tighter one of the same kind keeps too."
+    chosen: dict[object, Candidate] = {}
+    for child in sorted(children, key=_added):  # a column's thresholds are numbered upwards
+        position, column, _ = problem.space.tests[_added(child)]
+        operator = OPERATORS[position]
+        kind = (operator, column, child.p) if operator in "≤>" else _added(child)
+        if operator == ">" or kind not in chosen:
+            chosen[kind] = child
+    return list(chosen.values())
+
+# %% ../../nbs/06_exhaustive_search.ipynb #59f74688
 def exhaustive_search(
     problem: Problem, forward_pruning: bool = True, log: SearchLog | None = None
 ) -> Candidate:
     "The best of all rules, found depth first."
     log = log or SearchLog()
     hopeless = pruning_test(problem, forward_pruning)
+    monotone = forward_pruning and bound_negatives(problem.heuristic) == 0
     best = hill_climbing(problem, forward_pruning, log)
     stack: list[Node] = [(empty_rule(problem), list(range(len(problem.space))))]
     while stack:
@@ -59,6 +73,7 @@ def exhaustive_search(
         children = refine(problem, rule, log, allowed)
         best = min([best, *children], key=rank)
         if len(rule.conditions) + 1 != problem.max_conditions:
-            stack += _subtrees(_weakest_first(_worth_keeping(children, best, hopeless, log)))
+            kept = _worth_keeping(children, best, hopeless, log)
+            stack += _subtrees(_weakest_first(_tightest(problem, kept) if monotone else kept))
         log.end_step([rule], children, [waiting for waiting, _ in stack], best)
     return best
