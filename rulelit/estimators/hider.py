@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['make_coding', 'HiderClassifier']
 
-# %% ../../nbs/14c_hider_classifier.ipynb #f7eb8b02
-from dataclasses import fields
+# %% ../../nbs/14c_hider_classifier.ipynb #3ff41f73
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -36,8 +36,66 @@ def _seed_from(random_state: Any) -> int | None:
     _check_count("random_state", random_state, least=0, also=[None])
     return None if random_state is None else int(random_state)
 
-# %% ../../nbs/14c_hider_classifier.ipynb #026c6969
-class HiderClassifier(RuleClassifier):
+# %% ../../nbs/14c_hider_classifier.ipynb #3b8a7fd4
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Keywords:
+    coding: str = "natural"
+    evaluation: str = DEFAULTS.evaluation
+    population_size: int = DEFAULTS.population_size
+    generations: int = DEFAULTS.generations
+    selection: str = DEFAULTS.selection
+    seed_conditions: float | None = DEFAULTS.seed_conditions
+    crossover_share: float = DEFAULTS.crossover_share
+    mutation: str = DEFAULTS.mutation
+    mutation_rate: float = DEFAULTS.mutation_rate
+    extreme_rate: float = DEFAULTS.extreme_rate
+    error_penalty: float = DEFAULTS.error_penalty
+    error_tolerance: float = DEFAULTS.error_tolerance
+    uncovered_share: float = DEFAULTS.uncovered_share
+    nominal: Any = None
+    initial_rules: Any = None
+    record: bool = False
+    verbose: bool = False
+    random_state: Any = None
+
+# %% ../../nbs/14c_hider_classifier.ipynb #a1c3d88c
+def _settings(model: _Keywords) -> HiderSettings:
+    return HiderSettings(**{f.name: getattr(model, f.name) for f in fields(HiderSettings)})
+
+
+def _evolve(model: _Keywords, table: Table, labels: np.ndarray) -> Hierarchy:
+    seed, settings = _seed_from(model.random_state), _settings(model)
+    with tqdm(total=len(labels), desc="Covered", unit=" rows", disable=not model.verbose) as bar:
+        coding = make_coding(model.coding, table, labels)
+        hierarchy = evolve_hierarchy(coding, settings, seed, model.record, bar.update)
+        bar.update(len(labels) - bar.n)  # the default rule takes the rest
+    return hierarchy
+
+# %% ../../nbs/14c_hider_classifier.ipynb #f4a9d28c
+class _Evolver(_Keywords, RuleClassifier):
+    def _check_settings(self) -> None:
+        _check_choice("coding", self.coding, ("natural", "hybrid"))
+        _settings(self)
+
+    def _learn(self, table: Table, labels: np.ndarray, classes: list[Any]) -> _Learned:
+        self._evolved: Hierarchy | None = _evolve(self, table, labels)
+        rules = self._evolved.rule_list(classes)
+        return _Learned(rules.rules, rules.default, self._evolved.deciding)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        "Evolve a rule list from the table `X` and the class labels `y`."
+        self._evolved = None  # stays so if `initial_rules` leave no row
+        try:
+            super().fit(X, y)
+            self.n_evaluations_ = self._evolved.evaluations if self._evolved else 0
+            self.hierarchy_ = self._evolved if self.record else None
+        finally:
+            del self._evolved
+        return self
+
+# %% ../../nbs/14c_hider_classifier.ipynb #90fe3ffb
+@dataclass(kw_only=True, eq=False, repr=False)
+class HiderClassifier(_Evolver):
     """HIDER*: a decision list whose rules are evolved one after another.
 
     Parameters
@@ -83,63 +141,3 @@ class HiderClassifier(RuleClassifier):
     hierarchy_ : Hierarchy or None
         With `record`, the evolution of each rule.
     """
-
-    def __init__(
-        self,
-        *,
-        coding: str = "natural",
-        evaluation: str = DEFAULTS.evaluation,
-        population_size: int = DEFAULTS.population_size,
-        generations: int = DEFAULTS.generations,
-        selection: str = DEFAULTS.selection,
-        seed_conditions: float | None = DEFAULTS.seed_conditions,
-        crossover_share: float = DEFAULTS.crossover_share,
-        mutation: str = DEFAULTS.mutation,
-        mutation_rate: float = DEFAULTS.mutation_rate,
-        extreme_rate: float = DEFAULTS.extreme_rate,
-        error_penalty: float = DEFAULTS.error_penalty,
-        error_tolerance: float = DEFAULTS.error_tolerance,
-        uncovered_share: float = DEFAULTS.uncovered_share,
-        nominal: Any = None,
-        initial_rules: Any = None,
-        record: bool = False,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.coding, self.evaluation = coding, evaluation
-        self.population_size, self.generations = population_size, generations
-        self.selection, self.seed_conditions = selection, seed_conditions
-        self.crossover_share, self.mutation = crossover_share, mutation
-        self.mutation_rate, self.extreme_rate = mutation_rate, extreme_rate
-        self.error_penalty, self.error_tolerance = error_penalty, error_tolerance
-        self.uncovered_share = uncovered_share
-        self.nominal, self.initial_rules = nominal, initial_rules
-        self.record, self.verbose, self.random_state = record, verbose, random_state
-
-    def _settings(self) -> HiderSettings:
-        return HiderSettings(**{f.name: getattr(self, f.name) for f in fields(HiderSettings)})
-
-    def _check_settings(self) -> None:
-        _check_choice("coding", self.coding, ("natural", "hybrid"))
-        self._settings()
-
-    def _learn(self, table: Table, labels: np.ndarray, classes: list[Any]) -> _Learned:
-        seed, settings = _seed_from(self.random_state), self._settings()
-        with tqdm(total=len(labels), desc="Covered", unit=" rows", disable=not self.verbose) as bar:
-            coding = make_coding(self.coding, table, labels)
-            hierarchy = evolve_hierarchy(coding, settings, seed, self.record, bar.update)
-            bar.update(len(labels) - bar.n)  # the default rule takes the rest
-        self._evolved: Hierarchy | None = hierarchy
-        rules = hierarchy.rule_list(classes)
-        return _Learned(rules.rules, rules.default, hierarchy.deciding)
-
-    def fit(self, X: Any, y: Any) -> Self:
-        "Evolve a rule list from the table `X` and the class labels `y`."
-        self._evolved = None  # stays so if `initial_rules` leave no row
-        try:
-            super().fit(X, y)
-            self.n_evaluations_ = self._evolved.evaluations if self._evolved else 0
-            self.hierarchy_ = self._evolved if self.record else None
-        finally:
-            del self._evolved
-        return self

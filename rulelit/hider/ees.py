@@ -148,7 +148,7 @@ def _candidates(layout: Layout, trees: Trees, individual: np.ndarray, work: _Wor
             work.candidates[example] = example
     return count
 
-# %% ../../nbs/12_ees.ipynb #807d3e25
+# %% ../../nbs/12_ees.ipynb #7c974483
 @lean_kernel
 def _count_by_trees(
     layout: Layout,
@@ -159,11 +159,8 @@ def _count_by_trees(
     counts: np.ndarray,
 ) -> None:
     for place in range(len(population)):
-        total, label, p = (
-            _candidates(layout, trees, population[place], work),
-            population[place, -1],
-            0,
-        )
+        total = _candidates(layout, trees, population[place], work)
+        label, p = population[place, -1], 0
         for example in work.candidates[:total]:
             p += labels[example] == label
         counts[place, 0], counts[place, 1] = p, total - p
@@ -177,21 +174,6 @@ class EesStep(NamedTuple):
     admitted: np.ndarray  # The examples in their lists: EES reads each once
     candidates: np.ndarray  # The examples that have passed every condition so far
     scan_tests: int  # The examples on which a linear scan tests this condition
-
-# %% ../../nbs/12_ees.ipynb #96c836a5
-class Ees(Evaluator):
-    "Looks a rule's conditions up in search trees, and narrows a set of candidates."
-
-    def _prepare(self) -> None:
-        self.trees = plant_trees(self.layout, self.cells)
-        self._work = _workspace(self.layout, len(self.cells))
-
-    def _count(self, population: np.ndarray, counts: np.ndarray) -> None:
-        _count_by_trees(self.layout, self.trees, self.labels, self._work, population, counts)
-
-    def trace(self, individual: np.ndarray) -> list[EesStep]:
-        "A step for each condition that EES looks at. It stops when no candidate is left."
-        return list(_steps(self.layout, self.trees, individual, self._work))
 
 # %% ../../nbs/12_ees.ipynb #72e36832
 def _steps(
@@ -207,3 +189,18 @@ def _steps(
             admitted = np.sort(np.concatenate([np.arange(0), *lists]))
             cells, candidates = nodes - layout.offsets[attribute], np.sort(work.candidates[:count])
             yield EesStep(attribute, cells, admitted, candidates, before)
+
+# %% ../../nbs/12_ees.ipynb #96c836a5
+class Ees(Evaluator):
+    "Looks a rule's conditions up in search trees, and narrows a set of candidates."
+
+    def _prepare(self) -> None:
+        self.trees = plant_trees(self.layout, self.cells)
+        self._work = _workspace(self.layout, len(self.cells))
+
+    def _count(self, population: np.ndarray, counts: np.ndarray) -> None:
+        _count_by_trees(self.layout, self.trees, self.labels, self._work, population, counts)
+
+    def trace(self, individual: np.ndarray) -> list[EesStep]:
+        "A step for each condition that EES looks at. It stops when no candidate is left."
+        return list(_steps(self.layout, self.trees, individual, self._work))

@@ -15,13 +15,13 @@ from .ees import Ees, list_examples
 from .natural import admits, decode_interval
 from .scan import Evaluator, LinearScan
 
-# %% ../../nbs/12b_bitsets.ipynb #0ded1dfa
+# %% ../../nbs/12b_bitsets.ipynb #6932afff
 @lean_kernel
 def _toggle(bits: np.ndarray, examples: np.ndarray) -> None:
     for example in examples:
         bits[example >> 6] ^= np.uint64(1) << np.uint64(example & 63)
 
-
+# %% ../../nbs/12b_bitsets.ipynb #ec4432ba
 class _Prefixes(NamedTuple):
     examples: np.ndarray  # As from `list_examples`
     starts: np.ndarray
@@ -29,7 +29,7 @@ class _Prefixes(NamedTuple):
     ends: np.ndarray  # Set `i` has toggled `examples[: ends[i]]`
     sets: np.ndarray
 
-# %% ../../nbs/12b_bitsets.ipynb #39fbe81f
+# %% ../../nbs/12b_bitsets.ipynb #2fcbcf11
 @lean_kernel
 def _fill_sets(prefixes: _Prefixes) -> None:
     sets, ends = prefixes.sets, prefixes.ends
@@ -38,7 +38,7 @@ def _fill_sets(prefixes: _Prefixes) -> None:
             sets[index, word] = sets[index - 1, word]
         _toggle(sets[index], prefixes.examples[ends[index - 1] : ends[index]])
 
-
+# %% ../../nbs/12b_bitsets.ipynb #5f7a5e47
 def _store_prefixes(layout: Layout, cells: np.ndarray) -> _Prefixes:
     examples, starts = list_examples(layout, cells)
     stored = np.diff(starts // (len(cells) // 128 + 1), prepend=-1) > 0

@@ -43,6 +43,16 @@ def _cells_of(genome: _Genome, attribute: int) -> slice:
     start = genome.layout.offsets[attribute]
     return slice(start, start + genome.layout.sizes[attribute])
 
+# %% ../../nbs/appendix/hybrid_individuals.ipynb #36b441b7
+def _genome(layout: Layout, distinct: list[np.ndarray]) -> _Genome:
+    values, genes = layout.boundaries.copy(), []
+    for attribute, size in enumerate(layout.sizes):
+        own = values[layout.offsets[attribute] :][:size]
+        if not layout.nominal[attribute] and len(distinct[attribute]):
+            own[:] = _finite(distinct[attribute])
+        genes.append(np.ones(size) if layout.nominal[attribute] else own[[0, -1]])
+    return _Genome(layout, np.cumsum([0, *map(len, genes)]), np.concatenate(genes), values)
+
 # %% ../../nbs/appendix/hybrid_individuals.ipynb #cf373cf0
 @lean_kernel
 def _seed(
@@ -59,7 +69,7 @@ def _seed(
             values = genome.values[_cells_of(genome, attribute)]
             gene[0], gene[1] = seed_bounds(values[cell], values, dice)
 
-# %% ../../nbs/appendix/hybrid_individuals.ipynb #021743ac
+# %% ../../nbs/appendix/hybrid_individuals.ipynb #64b4707d
 @lean_kernel
 def _mutate(
     genome: _Genome, individual: np.ndarray, kind: int, long: bool, dice: np.ndarray
@@ -72,9 +82,8 @@ def _mutate(
     elif genome.layout.nominal[attribute]:
         mutate_bits(gene, dice)
     else:
-        gene[0], gene[1] = mutate_bounds(
-            gene[0], gene[1], genome.values[_cells_of(genome, attribute)], long, dice
-        )
+        values = genome.values[_cells_of(genome, attribute)]
+        gene[0], gene[1] = mutate_bounds(gene[0], gene[1], values, long, dice)
 
 # %% ../../nbs/appendix/hybrid_individuals.ipynb #01f541a5
 @lean_kernel
@@ -106,22 +115,20 @@ def _breed(
         if mutation != UNCHANGED:
             _mutate(genome, children[place], mutation, long, dice)
 
-# %% ../../nbs/appendix/hybrid_individuals.ipynb #fd54eb86
+# %% ../../nbs/appendix/hybrid_individuals.ipynb #1b84b538
 @lean_kernel
 def _volumes(genome: _Genome, population: np.ndarray, volumes: np.ndarray) -> None:
     for place in range(len(population)):
         volumes[place] = 1.0
         for attribute in range(len(genome.layout.sizes)):
-            gene, values = (
-                population[place][_locus(genome, attribute)],
-                genome.values[_cells_of(genome, attribute)],
-            )
+            gene = population[place][_locus(genome, attribute)]
+            values = genome.values[_cells_of(genome, attribute)]
             if genome.layout.nominal[attribute]:
                 volumes[place] *= _bits_set(gene) / len(gene)
             elif values[-1] > values[0]:
                 volumes[place] *= (gene[1] - gene[0]) / (values[-1] - values[0])
 
-# %% ../../nbs/appendix/hybrid_individuals.ipynb #180d99cc
+# %% ../../nbs/appendix/hybrid_individuals.ipynb #a1cc3905
 @lean_kernel
 def _translate(genome: _Genome, population: np.ndarray, codes: np.ndarray) -> None:
     layout = genome.layout
@@ -135,20 +142,9 @@ def _translate(genome: _Genome, population: np.ndarray, codes: np.ndarray) -> No
                     if gene[position]:
                         flip(words, position, size)
             else:
-                first, last = admitted_run(
-                    gene[0], gene[1], genome.values[_cells_of(genome, attribute)]
-                )
+                values = genome.values[_cells_of(genome, attribute)]
+                first, last = admitted_run(gene[0], gene[1], values)
                 words[0] = encode_interval(first, last, size)
-
-# %% ../../nbs/appendix/hybrid_individuals.ipynb #36b441b7
-def _genome(layout: Layout, distinct: list[np.ndarray]) -> _Genome:
-    values, genes = layout.boundaries.copy(), []
-    for attribute, size in enumerate(layout.sizes):
-        own = values[layout.offsets[attribute] :][:size]
-        if not layout.nominal[attribute] and len(distinct[attribute]):
-            own[:] = _finite(distinct[attribute])
-        genes.append(np.ones(size) if layout.nominal[attribute] else own[[0, -1]])
-    return _Genome(layout, np.cumsum([0, *map(len, genes)]), np.concatenate(genes), values)
 
 # %% ../../nbs/appendix/hybrid_individuals.ipynb #2de8c5a1
 class HybridCoding:

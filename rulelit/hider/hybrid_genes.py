@@ -20,7 +20,7 @@ def seed_bounds(value: float, values: np.ndarray, dice: np.ndarray) -> tuple[flo
     lower, upper = value - uniform(dice) * reach, value + uniform(dice) * reach
     return max(lower, values[0]), min(upper, values[-1])
 
-# %% ../../nbs/13_hybrid_coding.ipynb #ca59e236
+# %% ../../nbs/13_hybrid_coding.ipynb #e269ca81
 @lean_kernel
 def _count_below(values: np.ndarray, bound: float) -> int:
     low, high = 0, len(values)
@@ -31,17 +31,17 @@ def _count_below(values: np.ndarray, bound: float) -> int:
 
 
 @lean_kernel
+def _after(number: float) -> float:
+    "The next floating-point number above."
+    return math.nextafter(number, math.inf)
+
+# %% ../../nbs/13_hybrid_coding.ipynb #d872ce65
+@lean_kernel
 def admitted_run(lower: float, upper: float, values: np.ndarray) -> tuple[int, int]:
     "The positions of the first and last of `values` within the bounds; first > last if none is."
     first = 0 if lower <= values[0] else _count_below(values, lower)
     stop = len(values) if upper >= values[-1] else _count_below(values, _after(upper))
     return first, stop - 1
-
-# %% ../../nbs/13_hybrid_coding.ipynb #bd5a3088
-@lean_kernel
-def _after(number: float) -> float:
-    "The next floating-point number above."
-    return math.nextafter(number, math.inf)
 
 # %% ../../nbs/13_hybrid_coding.ipynb #9d686687
 @lean_kernel

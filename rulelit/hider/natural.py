@@ -141,7 +141,7 @@ def flip(words: np.ndarray, position: int, size: int) -> None:
     bit = size - 1 - position
     words[bit >> 6] ^= 1 << (bit & 63)
 
-# %% ../../nbs/11_natural_coding.ipynb #8c15aa91
+# %% ../../nbs/11_natural_coding.ipynb #ed7c5e8d
 @lean_kernel
 def count_admitted(words: np.ndarray) -> int:
     "How many values the mask admits."
@@ -150,7 +150,7 @@ def count_admitted(words: np.ndarray) -> int:
         count += popcount(word)
     return count
 
-
+# %% ../../nbs/11_natural_coding.ipynb #95740c12
 @lean_kernel
 def mutate_mask(words: np.ndarray, size: int, dice: np.ndarray) -> None:
     "Turn the mask into one of its `mask_mutants`."

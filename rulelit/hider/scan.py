@@ -10,6 +10,66 @@ from .._jit import kernel, lean_kernel
 from .coded import CodedTable, Layout, is_open, locus
 from .natural import admits, decode_interval
 
+# %% ../../nbs/11c_linear_scan.ipynb #c2a20c3b
+@lean_kernel
+def _list_conditions(layout: Layout, individual: np.ndarray, conditions: np.ndarray) -> int:
+    "Write (attribute, first cell, last cell) for each gene that is not open. Return how many."
+    count = 0
+    for attribute in range(len(layout.sizes)):
+        if not is_open(layout, individual, attribute):
+            first, last = 0, layout.sizes[attribute] - 1
+            if not layout.nominal[attribute]:
+                first, last = decode_interval(individual[layout.starts[attribute]], last + 1)
+            conditions[count, 0], conditions[count, 1] = attribute, first
+            conditions[count, 2], count = last, count + 1
+    return count
+
+# %% ../../nbs/11c_linear_scan.ipynb #c4615e09
+@lean_kernel
+def _test_examples(
+    layout: Layout,
+    cells: np.ndarray,
+    individual: np.ndarray,
+    conditions: np.ndarray,
+    covered: np.ndarray,
+) -> None:
+    for example in range(len(cells)):
+        passes = True
+        for index in range(len(conditions)):
+            attribute, last = conditions[index, 0], conditions[index, 2]
+            cell = cells[example, attribute]
+            passes = conditions[index, 1] <= cell <= last  # a missing value is in cell -1
+            if passes and layout.nominal[attribute]:
+                passes = admits(individual[locus(layout, attribute)], cell, last + 1)
+            if not passes:
+                break
+        covered[example] = passes
+
+# %% ../../nbs/11c_linear_scan.ipynb #80749da4
+@kernel
+def _scan(layout: Layout, cells: np.ndarray, individual: np.ndarray) -> np.ndarray:
+    conditions = np.empty((len(layout.sizes), 3), dtype=np.int64)
+    count = _list_conditions(layout, individual, conditions)
+    covered = np.empty(len(cells), dtype=np.bool_)
+    _test_examples(layout, cells, individual, conditions[:count], covered)
+    return covered
+
+# %% ../../nbs/11c_linear_scan.ipynb #8aaf4f72
+@kernel
+def _count_by_scan(
+    layout: Layout,
+    cells: np.ndarray,
+    labels: np.ndarray,
+    population: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    for place, individual in enumerate(population):
+        covered, label, p, total = _scan(layout, cells, individual), individual[-1], 0, 0
+        for example in range(len(cells)):
+            p += covered[example] & (labels[example] == label)
+            total += covered[example]
+        counts[place, 0], counts[place, 1] = p, total - p
+
 # %% ../../nbs/11c_linear_scan.ipynb #ed222601
 class Evaluator:
     "Counts what individuals cover among some rows of a table, or among all of them."
@@ -34,66 +94,6 @@ class Evaluator:
 
     def _count(self, population: np.ndarray, counts: np.ndarray) -> None:
         raise NotImplementedError
-
-# %% ../../nbs/11c_linear_scan.ipynb #c2a20c3b
-@lean_kernel
-def _list_conditions(layout: Layout, individual: np.ndarray, conditions: np.ndarray) -> int:
-    "Write (attribute, first cell, last cell) for each gene that is not open. Return how many."
-    count = 0
-    for attribute in range(len(layout.sizes)):
-        if not is_open(layout, individual, attribute):
-            first, last = 0, layout.sizes[attribute] - 1
-            if not layout.nominal[attribute]:
-                first, last = decode_interval(individual[layout.starts[attribute]], last + 1)
-            conditions[count, 0], conditions[count, 1] = attribute, first
-            conditions[count, 2], count = last, count + 1
-    return count
-
-# %% ../../nbs/11c_linear_scan.ipynb #80749da4
-@kernel
-def _scan(layout: Layout, cells: np.ndarray, individual: np.ndarray) -> np.ndarray:
-    conditions = np.empty((len(layout.sizes), 3), dtype=np.int64)
-    count = _list_conditions(layout, individual, conditions)
-    covered = np.empty(len(cells), dtype=np.bool_)
-    _test_examples(layout, cells, individual, conditions[:count], covered)
-    return covered
-
-# %% ../../nbs/11c_linear_scan.ipynb #c4615e09
-@lean_kernel
-def _test_examples(
-    layout: Layout,
-    cells: np.ndarray,
-    individual: np.ndarray,
-    conditions: np.ndarray,
-    covered: np.ndarray,
-) -> None:
-    for example in range(len(cells)):
-        passes = True
-        for index in range(len(conditions)):
-            attribute, last = conditions[index, 0], conditions[index, 2]
-            cell = cells[example, attribute]
-            passes = conditions[index, 1] <= cell <= last  # a missing value is in cell -1
-            if passes and layout.nominal[attribute]:
-                passes = admits(individual[locus(layout, attribute)], cell, last + 1)
-            if not passes:
-                break
-        covered[example] = passes
-
-# %% ../../nbs/11c_linear_scan.ipynb #8aaf4f72
-@kernel
-def _count_by_scan(
-    layout: Layout,
-    cells: np.ndarray,
-    labels: np.ndarray,
-    population: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    for place, individual in enumerate(population):
-        covered, label, p, total = _scan(layout, cells, individual), individual[-1], 0, 0
-        for example in range(len(cells)):
-            p += covered[example] & (labels[example] == label)
-            total += covered[example]
-        counts[place, 0], counts[place, 1] = p, total - p
 
 # %% ../../nbs/11c_linear_scan.ipynb #a13a9fe9
 class LinearScan(Evaluator):
