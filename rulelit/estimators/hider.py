@@ -71,7 +71,7 @@ def _evolve(model: _Keywords, table: Table, labels: np.ndarray) -> Hierarchy:
         bar.update(len(labels) - bar.n)  # the default rule takes the rest
     return hierarchy
 
-# %% ../../nbs/14c_hider_classifier.ipynb #f4a9d28c
+# %% ../../nbs/14c_hider_classifier.ipynb #4cb66650
 class _Evolver(_Keywords, RuleClassifier):
     def _check_settings(self) -> None:
         _check_choice("coding", self.coding, ("natural", "hybrid"))
@@ -82,11 +82,11 @@ class _Evolver(_Keywords, RuleClassifier):
         rules = self._evolved.rule_list(classes)
         return _Learned(rules.rules, rules.default, self._evolved.deciding)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, **unsupported: Any) -> Self:
         "Evolve a rule list from the table `X` and the class labels `y`."
         self._evolved = None  # stays so if `initial_rules` leave no row
         try:
-            super().fit(X, y)
+            super().fit(X, y, **unsupported)
             self.n_evaluations_ = self._evolved.evaluations if self._evolved else 0
             self.hierarchy_ = self._evolved if self.record else None
         finally:

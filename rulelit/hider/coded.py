@@ -19,11 +19,13 @@ from .natural import decode_interval, decode_set, from_words, to_words
 from .usd import usd_cuts
 from ..rules import Condition, Rule
 
-# %% ../../nbs/appendix/coded_table.ipynb #74bd5e9a
+# %% ../../nbs/appendix/coded_table.ipynb #2c071c8c
 def _finite(numbers: np.ndarray) -> np.ndarray:
     "Sorted `numbers`, in the same order, with every difference between two of them finite."
-    tame = np.clip(numbers[np.isfinite(numbers)], -1e300, 1e300)
+    tame = numbers[np.isfinite(numbers)]
     low, high = (tame[0], tame[-1]) if len(tame) else (0.0, 0.0)
+    if max(-low, high) > np.finfo(np.float64).max / 4:
+        numbers, low, high = numbers / 4, low / 4, high / 4
     margin = max(abs(low), abs(high), 1.0) / 16
     return np.asarray(np.clip(numbers, low - margin, high + margin))
 

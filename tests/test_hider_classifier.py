@@ -1,0 +1,211 @@
+"""HiderClassifier as people use it."""
+
+import pickle
+import random
+import signal
+import threading
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.utils.estimator_checks import check_estimator
+
+from rulelit import HiderClassifier, RuleList, list_datasets, load_dataset
+from rulelit.hider.evolution import UNREPAIRED
+from rulelit.study.runner import stratified_folds
+
+both_codings = pytest.mark.parametrize("coding", ["natural", "hybrid"])
+
+
+@pytest.fixture(scope="module")
+def penguins():
+    return load_dataset("penguins")
+
+
+def fit_quietly(X, y, **settings):
+    """Odd tables draw warnings about their columns, which have tests of their own."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        warnings.simplefilter("error", RuntimeWarning)
+        return HiderClassifier(random_state=0, **settings).fit(X, y)
+
+
+@both_codings
+def test_scikit_learn_accepts_it(coding):
+    check_estimator(HiderClassifier(coding=coding, generations=20), on_skip=None)
+
+
+@both_codings
+@pytest.mark.parametrize("dataset", ["penguins", "wine", "tic-tac-toe"])
+def test_one_seed_gives_one_model_whichever_evaluation(dataset, coding):
+    X, y = load_dataset(dataset)
+    first, *others = (
+        HiderClassifier(coding=coding, evaluation=name, generations=30, random_state=3).fit(X, y)
+        for name in ("bitset", "ees", "linear")
+    )
+    for other in others:
+        assert (other.rules_, other.rules_.counts) == (first.rules_, first.rules_.counts)
+
+
+def test_other_seeds_give_other_models():
+    X, y = load_dataset("wine")
+    models = [HiderClassifier(generations=3, random_state=seed).fit(X, y) for seed in range(3)]
+    assert len({str(model.rules_) for model in models}) == 3
+
+
+@pytest.mark.parametrize("make", [int, np.random.default_rng, np.random.RandomState])
+def test_every_kind_of_random_state_repeats(penguins, make):
+    one, other = (HiderClassifier(generations=2, random_state=make(1)) for _ in range(2))
+    assert one.fit(*penguins).rules_ == other.fit(*penguins).rules_
+
+
+@both_codings
+@pytest.mark.parametrize("random_state", [None, 0])
+def test_global_random_state_is_left_alone(penguins, coding, random_state):
+    before = pickle.dumps((np.random.get_state(), random.getstate()))
+    HiderClassifier(coding=coding, random_state=random_state).fit(*penguins)
+    assert pickle.dumps((np.random.get_state(), random.getstate())) == before
+
+
+@both_codings
+def test_mixed_columns_with_gaps_give_an_ordinary_rule_list(penguins, coding):
+    X, y = penguins
+    model = HiderClassifier(coding=coding, random_state=0).fit(X, y)
+    assert model.score(X, y) > 0.9
+    assert RuleList.parse(str(model.rules_)) == model.rules_
+    assert model.rules_.recount(X, y).counts == model.rules_.counts
+    assert pickle.loads(pickle.dumps(model)).rules_ == clone(model).fit(X, y).rules_
+
+
+@both_codings
+@pytest.mark.parametrize(
+    "column", [[1.0] * 6, ["a"] * 6, [np.nan] * 6, pd.Categorical([None] * 6), [1.0, None] * 3]
+)
+def test_a_column_that_says_nothing_is_not_used(coding, column):
+    X, y = pd.DataFrame({"dull": column}), list("abbbba")
+    assert str(fit_quietly(X, y, coding=coding).rules_) == "else b"
+    model = fit_quietly(X.assign(x=[1, 5, 6, 7, 8, 2]), y, coding=coding)
+    assert model.predict(X.assign(x=[1, 5, 6, 7, 8, 2])).tolist() == y
+    assert "dull" not in str(model.rules_)
+
+
+@both_codings
+@pytest.mark.parametrize("rows", [1, 5])
+def test_a_single_class_needs_only_the_default(coding, rows):
+    model = fit_quietly(np.arange(rows)[:, None], ["a"] * rows, coding=coding)
+    assert (str(model.rules_), model.n_evaluations_) == ("else a", 0)
+
+
+@both_codings
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-np.inf, 0, 1, np.inf],
+        [-1.7e308, -1, 1, 1.7e308],
+        [1e301, 1e302, 1e303, 1e304],
+        1 + np.arange(4) * np.finfo(float).eps,
+        pd.date_range("2020-01-01", periods=4),
+    ],
+)
+@pytest.mark.parametrize("labels", ["abbb", "aabb", "aaab"])
+def test_extreme_values_can_be_told_apart(coding, values, labels):
+    X, y = pd.DataFrame({"x": np.repeat(values, 3)}), np.repeat(list(labels), 3)
+    assert fit_quietly(X, y, coding=coding).score(X, y) == 1
+
+
+@both_codings
+def test_a_column_of_100_categories(coding):
+    codes = np.arange(1000) % 100
+    X, y = pd.DataFrame({"shop": [f"s{code}" for code in codes]}), codes % 3 == 0
+    assert fit_quietly(X, y, coding=coding, uncovered_share=0).score(X, y) == 1
+
+
+def test_thirty_classes():
+    x = np.arange(300.0)
+    model = fit_quietly(x[:, None], x // 10, uncovered_share=0)
+    assert (model.score(x[:, None], x // 10), len(model.rules_)) == (1, 29)
+
+
+def test_the_unrepaired_settings_memorise_a_wide_table():
+    X = np.random.default_rng(0).random((600, 40))
+    y = X[:, 0] > 0.5
+    repaired, unrepaired = (fit_quietly(X[:60], y[:60], **given) for given in ({}, UNREPAIRED))
+    assert len(repaired.rules_) == 1 and repaired.score(X[60:], y[60:]) > 0.9
+    assert len(unrepaired.rules_) > 30 and unrepaired.score(X[60:], y[60:]) < 0.6
+
+
+def test_given_rules_come_first(penguins):
+    given = "if island = Torgersen then Adelie"
+    model = HiderClassifier(initial_rules=given, random_state=0).fit(*penguins)
+    assert str(model.rules_[0]) == given and model.score(*penguins) > 0.9
+
+
+def test_generations_are_kept_only_on_request(penguins):
+    model = HiderClassifier(generations=5, record=True, random_state=0).fit(*penguins)
+    assert [len(run.history) for run in model.hierarchy_.rounds] == [6] * len(model.rules_)
+    assert model.set_params(record=False).fit(*penguins).hierarchy_ is None
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("coding", "binary"),
+        ("evaluation", "EES"),
+        ("population_size", 1),
+        ("generations", 2.5),
+        ("selection", None),
+        ("seed_conditions", -1),
+        ("crossover_share", 80),
+        ("mutation", "short"),
+        ("mutation_rate", "0.5"),
+        ("extreme_rate", -0.1),
+        ("error_penalty", np.nan),
+        ("error_tolerance", 2),
+        ("uncovered_share", 5),
+        ("random_state", -1),
+    ],
+)
+def test_a_bad_setting_is_named(penguins, name, value):
+    with pytest.raises(ValueError, match=f"^{name} must be"):
+        HiderClassifier(**{name: value}).fit(*penguins)
+
+
+def test_progress_is_shown_only_on_request(penguins, capsys):
+    HiderClassifier(verbose=True, random_state=0).fit(*penguins)
+    assert "344/344" in capsys.readouterr().err
+    HiderClassifier(random_state=0).fit(*penguins)
+    assert capsys.readouterr() == ("", "")
+
+
+@both_codings
+def test_an_interrupted_fit_leaves_the_earlier_model(penguins, coding):
+    model = HiderClassifier(coding=coding, random_state=0).fit(*penguins)
+    before = dict(vars(model.set_params(generations=10**7)))  # many minutes of work
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    ctrl_c = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ctrl_c.start()
+            model.fit(*load_dataset("wine"))
+    finally:
+        ctrl_c.cancel()
+        signal.signal(signal.SIGINT, handler)
+    assert vars(model).keys() == before.keys()
+    assert all(vars(model)[name] is value for name, value in before.items())
+
+
+def test_defaults_are_accurate_and_short_on_the_18_sets(benchmark_data):
+    found = []
+    for name in list_datasets("hider"):
+        X, y = load_dataset(name, source="catalog")
+        for train, test in stratified_folds(y):
+            X_train, X_test = X.iloc[train], X.iloc[test]
+            for seed in range(3):
+                model = HiderClassifier(random_state=seed).fit(X_train, y.iloc[train])
+                found.append((name, model.score(X_test, y.iloc[test]), len(model.rules_)))
+    means = pd.DataFrame(found, columns=["name", "accuracy", "rules"]).groupby("name").mean()
+    assert len(means) == 18
+    assert means.accuracy.mean() >= 0.81 and means.rules.mean() <= 5
+    assert means.accuracy["sonar"] >= 0.66

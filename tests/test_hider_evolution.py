@@ -1,0 +1,205 @@
+"""Whole individuals in both codings: what they cover, and how they evolve."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tables import random_table
+
+from rulelit import load_dataset
+from rulelit.conditions import encode_table
+from rulelit.estimators.hider import make_coding
+from rulelit.hider.coded import code_table
+from rulelit.hider.dice import new_dice
+from rulelit.hider.ees import NO_NODE, Ees
+from rulelit.hider.evaluation import EVALUATIONS
+from rulelit.hider.evolution import HiderSettings, evolve_rule, fitness, plan_generation, roulette
+from rulelit.hider.hierarchy import evolve_hierarchy
+from rulelit.hider.hybrid import HybridCoding
+from rulelit.hider.individuals import UNCHANGED, NaturalCoding
+from rulelit.hider.natural import encode_interval, encode_set, interval_codes
+from rulelit.hider.scan import LinearScan
+
+seeds = st.integers(0, 10**6)
+
+
+@pytest.fixture
+def eight_rows():
+    colours = pd.CategoricalDtype(["white", "red", "green", "blue", "black"])
+    X = pd.DataFrame({"x": [1.4, 2.5, 3.0, 4.0, 4.8, 5.0, 6.2, 4.7]})
+    X["colour"] = pd.Series("red red white blue black black green red".split(), dtype=colours)
+    return code_table(encode_table(X), [0, 0, 1, 0, 1, 1, 1, 0], {"x": [2.5, 3.9, 4.7, 5.0]})
+
+
+def test_examples_as_codes(eight_rows):
+    x, colour = eight_rows.cells.T.tolist()
+    assert [encode_interval(cell, cell, 5) for cell in x] == [1, 7, 7, 13, 19, 25, 25, 19]
+    assert [encode_set([cell], 5) for cell in colour] == [8, 8, 16, 2, 1, 1, 4, 8]
+
+
+@pytest.mark.parametrize("evaluation", EVALUATIONS)
+def test_fitness_worked_by_hand(eight_rows, evaluation):
+    population = eight_rows.individual([9, 11, 0])[None]
+    ((p, n),) = EVALUATIONS[evaluation](eight_rows).count(population)
+    (volume,) = NaturalCoding(eight_rows).volumes(population)
+    assert (p, n, volume) == pytest.approx((3, 1, 0.3125))
+    assert fitness(p, n, 8, volume, 1.0, 0.0) == pytest.approx(10.3125)
+
+
+def test_errors_are_forgiven_only_below_the_tolerance():
+    assert [fitness(3, 1, 8, 0.5, 2.0, share) for share in (0.25, 0.26)] == [9.5, 11.5]
+
+
+def test_ees_worked_by_hand(eight_rows):
+    ees = Ees(eight_rows)
+    lists = np.split(ees.trees.examples, ees.trees.starts[1:])[:5]
+    assert [rows.tolist() for rows in lists] == [[0], [1, 2], [3], [4, 7], [5, 6]]
+    x, colour = ees.trace(eight_rows.individual([9, 11, 0]))
+    assert x.admitted.tolist() == [1, 2, 3, 4, 7]
+    assert colour.admitted.tolist() == [0, 1, 3, 4, 5, 7]
+    assert colour.candidates.tolist() == [1, 3, 4, 7]
+
+
+def test_ees_stops_when_no_candidate_is_left(eight_rows):
+    assert len(Ees(eight_rows, np.arange(1, 8)).trace(eight_rows.individual([1, 11, 0]))) == 1
+
+
+@pytest.mark.parametrize("cells", [1, 2, 7, 8, 1000])
+def test_trees_are_balanced_and_ordered(cells):
+    table = encode_table(np.arange(cells, dtype=float)[:, None])
+    trees = Ees(code_table(table, np.arange(cells) % 2)).trees
+
+    def walk(node, depth):
+        if node == NO_NODE:
+            return []
+        left, right = trees.children[node]
+        return [*walk(left, depth + 1), (node, depth), *walk(right, depth + 1)]
+
+    nodes, depths = zip(*walk(trees.roots[0], 1), strict=True)
+    assert nodes == tuple(range(cells))
+    assert max(depths) == cells.bit_length()
+
+
+@st.composite
+def problems(draw):
+    """A table with ties, gaps, a finely measured column and a mask of up to three words."""
+    seed, rows = draw(seeds), draw(st.sampled_from([1, 2, 9, 64, 65, 400]))
+    X, y = random_table(seed, rows, draw(st.integers(1, 4)), draw(st.integers(1, 4)))
+    rng = np.random.default_rng(seed)
+    X["fine"] = rng.normal(size=rows).round(draw(st.integers(0, 3)))
+    X["many"] = pd.Categorical(rng.integers(draw(st.sampled_from([2, 70, 150])), size=rows))
+    return X, y, make_coding(draw(st.sampled_from(["natural", "hybrid"])), encode_table(X), y)
+
+
+def descendants(coding, seed):
+    """Seeded individuals, and three generations of blind breeding."""
+    rng, dice = np.random.default_rng(seed), new_dice(seed)
+    examples = rng.integers(len(coding.coded.labels), size=12)
+    found = [coding.seed(examples, rng.choice([0, 0.6]), dice)]
+    for long in (True, False, True):
+        found.append(coding.breed(found[-1], rng.integers([12, 12, 3], size=(12, 3)), long, dice))
+    return np.vstack(found)
+
+
+@given(problems(), seeds)
+def test_the_three_evaluations_agree(problem, seed):
+    _, y, coding = problem
+    population = coding.on_cells(descendants(coding, seed))
+    some = np.flatnonzero(np.random.default_rng(seed).random(len(y)) < 0.5)
+    for rows in (None, some):
+        counts = [make(coding.coded, rows).count(population) for make in EVALUATIONS.values()]
+        assert counts[0].tolist() == counts[1].tolist() == counts[2].tolist()
+
+
+@given(problems(), seeds)
+def test_operators_yield_valid_genes_that_mean_what_they_say(problem, seed):
+    X, y, coding = problem
+    coded, population = coding.coded, descendants(coding, seed)
+    assert ((coding.volumes(population) >= 0) & (coding.volumes(population) <= 1)).all()
+    fine = X.columns.get_loc("fine")
+    lower, upper = coding.bounds(population, fine).T
+    assert ((X.fine.min() <= lower) & (lower <= upper) & (upper <= X.fine.max())).all()
+    for individual in coding.on_cells(population)[seed % 4 :: 4]:
+        covered = LinearScan(coded).covers(individual)
+        if covered.any() or isinstance(coding, NaturalCoding):  # real bounds may lie in a gap
+            assert coded.individual(coded.genes(individual)).tolist() == individual.tolist()
+            assert coded.rule(individual, range(4)).covers(X).tolist() == covered.tolist()
+
+
+@given(problems(), seeds)
+def test_a_seeded_individual_covers_its_example_and_has_its_class(problem, seed):
+    _, y, coding = problem
+    examples = np.arange(len(y))[:20]
+    population = coding.on_cells(coding.seed(examples, 0.0, new_dice(seed)))
+    assert population[:, -1].tolist() == y[:20].tolist()
+    assert all(LinearScan(coding.coded).covers(population[row])[row] for row in examples)
+
+
+@pytest.mark.parametrize("evaluation", EVALUATIONS)
+def test_real_bounds_cover_the_values_between_them(evaluation):
+    values = np.array([1.0, 2.0, 2.0, 5.0, np.nan])
+    coding = HybridCoding(encode_table(values[:, None]), [0] * 5)
+    bounds = [(a, b) for a, b in product([1, 1.5, 2, 3, 4, 5], repeat=2) if a <= b]
+    population = coding.on_cells(np.array([(*pair, 0.0) for pair in bounds]))
+    expected = [5 if (a, b) == (1, 5) else ((a <= values) & (values <= b)).sum() for a, b in bounds]
+    assert EVALUATIONS[evaluation](coding.coded).count(population)[:, 0].tolist() == expected
+
+
+def test_a_generation_of_100_is_2_elite_20_copies_and_78_children():
+    classes, parents = np.arange(100) % 3, np.random.default_rng(0).integers(100, size=200)
+    mothers, fathers, kinds = plan_generation(7, parents, classes, (0.8, 0, 0.0), new_dice(0)).T
+    assert mothers[:2].tolist() == [7, 7]
+    assert (mothers != fathers).tolist() == [False] * 22 + [True] * 78
+    assert np.flatnonzero(kinds != UNCHANGED).tolist() == [1]
+    assert (classes[mothers] == classes[fathers]).all()
+
+
+def test_a_mother_without_a_mate_mutates():
+    plan = plan_generation(0, np.arange(10) % 5, np.arange(5), (1.0, 0.0, 0.0), new_dice(0))
+    assert (plan[:, 0] == plan[:, 1]).all() and (plan[1:, 2] != UNCHANGED).all()
+
+
+def test_roulette_copes_with_weights_that_are_not_positive():
+    assert set(roulette(np.array([-5.0, 0.0, 2.0]), 500, new_dice(0))) == {2}
+    assert set(roulette(np.array([-5.0, 0.0, -1.0]), 500, new_dice(0))) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("selection", ["tournament", "roulette", "shifted_roulette"])
+@pytest.mark.parametrize("name", ["natural", "hybrid"])
+def test_the_best_fitness_never_falls_and_recording_changes_nothing(name, selection):
+    X, y = load_dataset("wine")
+    coding = make_coding(name, encode_table(X), y.cat.codes)
+    settings = HiderSettings(20, 30, selection)
+    run = evolve_rule(coding, settings, seed=1, record=True)
+    best = [generation.fitness.max() for generation in run.history]
+    assert best == sorted(best) and best[0] < best[-1] == run.fitness
+    assert (len(best), run.evaluations) == (31, 20 * 31)
+    assert evolve_rule(coding, settings, seed=1).best.tolist() == run.best.tolist()
+
+
+def test_evolution_finds_the_best_of_all_rules_on_a_small_table(eight_rows):
+    coding = NaturalCoding(eight_rows)
+    everyone = np.array(list(product(interval_codes(5), range(1, 32), range(2))))
+    p, n = LinearScan(eight_rows).count(everyone).T
+    best = (8 + p - n + coding.volumes(everyone)).max()
+    assert evolve_rule(coding, HiderSettings(error_penalty=1), seed=0).fitness == best
+
+
+@given(problems(), seeds, st.sampled_from([0, 1.25, 1000]), st.sampled_from([0, 0.05, 1]))
+def test_the_loop_ends_and_its_list_decides_the_rows_as_recorded(problem, seed, penalty, share):
+    X, _, coding = problem
+    settings = HiderSettings(4, 1, error_penalty=penalty, uncovered_share=share)
+    hierarchy = evolve_hierarchy(coding, settings, seed)
+    assert hierarchy.rule_list(range(4)).apply(X).tolist() == hierarchy.deciding.tolist()
+    decided = np.bincount(hierarchy.deciding)[: len(hierarchy.rounds)]
+    assert decided.tolist() == [run.p + run.n for run in hierarchy.rounds]
+
+
+def test_five_winners_that_cover_nothing_end_the_loop():
+    X = pd.DataFrame({"a": list("xxyy"), "b": list("xxyy")})  # x with y covers nothing
+    coding, covered = make_coding("natural", encode_table(X), np.array([0, 1, 0, 1])), []
+    hierarchy = evolve_hierarchy(coding, HiderSettings(error_penalty=9), 0, on_rule=covered.append)
+    assert (covered, hierarchy.rounds) == ([0] * 5, [])
