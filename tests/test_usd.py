@@ -91,14 +91,16 @@ def test_iris_has_keels_cuts(benchmark_data):
         assert usd_cuts(X[name], y).tolist() == pytest.approx(cuts)
 
 
-@pytest.mark.parametrize("dataset, fewest, most", [("wine", 18, 46), ("glass", 12, 81)])
+# These are for the catalog's glass, and the exact fractions below confirm them. KEEL's copy holds
+# slightly different measurements: it gets 12 to 81 cuts, and the six of 26 become five.
+@pytest.mark.parametrize("dataset, fewest, most", [("wine", 18, 46), ("glass", 10, 101)])
 def test_usd_is_not_sparing(benchmark_data, dataset, fewest, most):
     X, y = load_dataset(dataset, source="catalog")
     counts = [len(usd_cuts(X[name], y)) for name in X]
     assert (min(counts), max(counts)) == (fewest, most)
 
 
-def test_strictness_matters_on_five_of_26_real_attributes(benchmark_data):
+def test_strictness_matters_on_six_of_26_real_attributes(benchmark_data):
     assert exact_cuts(*from_words("AAA AAABB"), strict=False) == []
     changed = []
     for X, y in (load_dataset(name, source="catalog") for name in ("iris", "wine", "glass")):
@@ -106,7 +108,7 @@ def test_strictness_matters_on_five_of_26_real_attributes(benchmark_data):
             cuts = usd_cuts(X[name], y).tolist()
             assert cuts == pytest.approx(exact_cuts(X[name], y))
             changed.append(len(cuts) != len(exact_cuts(X[name], y, strict=False)))
-    assert (sum(changed), len(changed)) == (5, 26)
+    assert (sum(changed), len(changed)) == (6, 26)
 
 
 @pytest.mark.parametrize("values", [[], [np.nan, np.nan], [3, 3], [3, np.nan]])
