@@ -150,7 +150,7 @@ LAYOUT_FAULTS = """lab => {
         if (box(range).width > box(text).width - padding + 1) faults.push('cut: ' + text.innerText)
     }
     for (const editor of visible('textarea'))
-        if (editor.scrollWidth > editor.clientWidth + 1) faults.push('cut: ' + editor.value)
+        if (box(editor).width < 0.9 * box(lab).width) faults.push('narrow: ' + editor.value)
     const parts = visible('.rulelit-control, .widget-play, .widget-image')
     parts.forEach((part, at) => {
         const a = box(part)

@@ -88,7 +88,7 @@ def panels(figure: Figure, *widths: float) -> list[Axes]:
     row = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)[0]
     return [axes_or_new(ax) for ax in row]
 
-# %% ../../nbs/appendix/lab_frame.ipynb #41480f92
+# %% ../../nbs/appendix/lab_frame.ipynb #1ae93b72
 _Item = TypeVar("_Item")
 
 
@@ -102,13 +102,13 @@ class _Progress(widgets.IntProgress):
             self.value, self.description = done, f"{label}: {done} of {len(items)}"
             slow = time.monotonic() > started + 2
             if slow and not (self.on_screen or stand_in) and get_ipython():
-                stand_in = display(self, display_id=True)
+                stand_in = display(self, display_id=True)  # type: ignore[no-untyped-call]
             yield item
         self.value, self.description = self.max, "Working…"
         if stand_in:
             stand_in.update({"text/plain": ""}, raw=True)
 
-# %% ../../nbs/appendix/lab_frame.ipynb #3bde7c10
+# %% ../../nbs/appendix/lab_frame.ipynb #cbfb7047
 class _Display(widgets.VBox):
     "The parts of a lab that show results."
 
@@ -121,7 +121,8 @@ class _Display(widgets.VBox):
         self.caption, self._messages = widgets.HTML(), widgets.HTML()
         self._progress = _Progress(style={"description_width": "initial"}, description="Working…")
         self._progress.layout = {"width": "auto", "height": "16px", "align_items": "center"}
-        self._canvas, self._busy = FigureCanvasAgg(self.figure), False
+        self._canvas: Any = FigureCanvasAgg(self.figure)
+        self._busy = False
         self.result: Any = None  # What the picture shows, as data
         self.problem = ""  # The sentence about a bad choice, if there is one
         self.fault: Exception | None = None  # The last exception that no bad choice explains

@@ -111,10 +111,11 @@ def _opening_columns(coded: CodedTable) -> list[str]:
     finest = np.sort(np.argsort(-coded.layout.sizes, kind="stable")[:3])
     return [coded.table[attribute].name for attribute in finest]
 
-# %% ../../nbs/labs/ees_lab.ipynb #01abd580
+# %% ../../nbs/labs/ees_lab.ipynb #3d042554
 def ees_lab(X: Any = None, y: Any = None) -> Lab:
     "Change a rule, and compare the work of EES with that of a linear scan."
-    shelf, aimed = Shelf(X, y, ["penguins", "iris", "wine", "tic-tac-toe", "titanic"]), {}
+    shelf = Shelf(X, y, ["penguins", "iris", "wine", "tic-tac-toe", "titanic"])
+    aimed: dict[int, tuple[str, str]] = {}  # By slider, the table and attribute that it is set for
 
     def draw(lab: Lab, table: str, **_: Any) -> str:
         coded, runs = _coded(shelf[table]), {}

@@ -45,10 +45,10 @@ def record_evolution(
     curve = pd.DataFrame(rows, columns=["best", "mean", "rule", "p", "n"])
     return EvolutionRecord(genes, history, curve.rename_axis("generation"))
 
-# %% ../../nbs/labs/evolution_lab.ipynb #3f9f307e
+# %% ../../nbs/labs/evolution_lab.ipynb #c6662a4f
 def _draw_boxes(ax: Axes, coding: Coding, generation: Generation) -> None:
     across, up = (coding.bounds(generation.population, attribute) for attribute in (0, 1))
-    corners = np.stack([across[:, [0, 1, 1, 0]], up[:, [0, 0, 1, 1]]], axis=-1)
+    corners: Any = np.stack([across[:, [0, 1, 1, 0]], up[:, [0, 0, 1, 1]]], axis=-1)
     colours = [class_style(int(label))["color"] for label in generation.population[:, -1]]
     faint = [to_rgba(colour, 0.45) for colour in colours]
     ax.add_collection(PolyCollection(corners, facecolors="none", edgecolors=faint), autolim=False)

@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['Bench', 'open_bench', 'workbench_lab']
 
-# %% ../../nbs/labs/workbench_lab.ipynb #0b3c0b35
+# %% ../../nbs/labs/workbench_lab.ipynb #7057dd8c
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -114,8 +115,8 @@ def _verdict(bench: Bench, editor: RowEditor, position: int) -> str:
         f"{bench.y[position]}, and was {part}. {reasons}"
     )
 
-# %% ../../nbs/labs/workbench_lab.ipynb #afee5491
-_LEARNERS = {
+# %% ../../nbs/labs/workbench_lab.ipynb #add3ac45
+_LEARNERS: dict[str, Callable[[], Any]] = {
     "RuleListClassifier": RuleListClassifier,
     "CoveringClassifier": CoveringClassifier,
     "HiderClassifier": partial(HiderClassifier, random_state=0),
