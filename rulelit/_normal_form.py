@@ -15,9 +15,9 @@ from ._frames import kind_of_value, plain_value
 if TYPE_CHECKING:
     from rulelit.rules import Condition
 
-# %% ../nbs/appendix/rule_normal_form.ipynb #86552a08
+# %% ../nbs/appendix/rule_normal_form.ipynb #57b1fb33
 _OPERATORS = ("=", "≠", "≤", ">", "<", "≥", "in", "not in")
-_SPELLINGS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "=\u0338": "≠"}  # ≠ as macOS may store it
+_SPELLINGS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 
 
 def _present(value: Any) -> Any:

@@ -266,9 +266,10 @@ def test_the_current_version_has_a_sample_that_is_written_byte_for_byte(tmp_path
     assert (tmp_path / "rules.json").read_text("utf-8") == sample.read_text("utf-8")
 
 
-def test_an_operator_that_an_editor_has_decomposed_is_still_read():
-    rules = RuleList.parse("if c ≠ 4 then A else B")
-    assert RuleList.from_json(unicodedata.normalize("NFD", rules.to_json())) == rules
+def test_json_that_an_editor_has_decomposed_is_refused_with_the_cause():
+    rules = RuleList.parse("if c ≠ größer then A else B")
+    with pytest.raises(RuleFileError, match="NFC"):
+        RuleList.from_json(unicodedata.normalize("NFD", rules.to_json()))
 
 
 def sample_document():

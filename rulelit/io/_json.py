@@ -75,9 +75,11 @@ def _value(stored: Any) -> Any:
             return pd.Timedelta(text)
     raise ValueError(f"{stored!r:.60} is not a value")
 
-# %% ../../nbs/appendix/rule_json.ipynb #72cc3de5
+# %% ../../nbs/appendix/rule_json.ipynb #96c1bd1f
 def _condition(stored: Any) -> Condition:
     match stored:
+        case [_, "=\u0338", _]:  # the names and values will have been changed as well
+            raise ValueError("some program has split ≠ and accented letters. Normalise to NFC")
         case [str(attribute), "in", {"bin": [low, high]}]:
             return Condition(attribute, "in", pd.Interval(_value(low), _value(high)))
         case [str(attribute), str(operator), list(members)]:

@@ -150,14 +150,14 @@ def _value(text: str, token: Token) -> Any:
             return duration
         return {"TRUE": True, "FALSE": False}.get(token.type, word)
 
-# %% ../../nbs/appendix/rule_parsing.ipynb #d41881f0
+# %% ../../nbs/appendix/rule_parsing.ipynb #69a19886
 _MIRRORED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "<=": "≥", ">=": "≤"}
 
 
 def _condition(name: Any, operator: str, value: Any) -> Condition:
     if not isinstance(name, str):
         raise ValueError("a test needs a column's name. One that is not a word needs quotes.")
-    return Condition(name, "≠" if operator == "<>" else operator, value)
+    return Condition(name, "≠" if operator in ("<>", "=\u0338") else operator, value)
 
 
 def _comparison(left: Any, operator: str, right: Any) -> Condition:
