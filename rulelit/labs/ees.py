@@ -77,7 +77,7 @@ def _draw_work(ax: Axes, work: pd.DataFrame, rows: int) -> None:
     ax.legend(handles=key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     ax.set(xlabel="examples looked at", xlim=(0, 1.2 * rows), ylim=(3.5, -0.5), yticks=[])
 
-# %% ../../nbs/labs/ees_lab.ipynb #ba8f4e49
+# %% ../../nbs/labs/ees_lab.ipynb #8ac2cd46
 def _draw(lab: Lab, coded: CodedTable, runs: dict[str, tuple[int, int]]) -> str:
     work, rows = ees_work(coded, runs), len(coded.labels)
     lab.result = work
@@ -87,7 +87,8 @@ def _draw(lab: Lab, coded: CodedTable, runs: dict[str, tuple[int, int]]) -> str:
     left = [("at the start", rows), *zip(work.attribute, work.candidates, strict=True)]
     strips.set_yticks(range(len(left)), [f"{short_label(a, 20)}\n{n} left" for a, n in left])
     rule = coded.rule(_individual(coded, runs), [0])
-    return paragraph(f"The rule's conditions: {format_body(rule.conditions)}.") + paragraph(
+    body = format_body(rule.conditions) if rule.conditions else "none"
+    return paragraph(f"The rule's conditions: {body}.") + paragraph(
         f"In all, EES reads {work.ees.sum():,.0f} examples and a scan makes {work.scan.sum():,.0f}"
         " tests. Both go by the order of the columns, skip a condition that admits every cell, "
         "and stop when no candidate is left."
