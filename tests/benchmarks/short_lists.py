@@ -1,0 +1,118 @@
+"""RuleListClassifier beside JRip: accuracy, size and time.
+
+    python tests/benchmarks/short_lists.py [folds] [steps] [scale] [--seeds N] [--out DIR] [--save]
+
+folds   ten-fold cross-validation on the 33 sets, against JRip's stored results on the same folds
+steps   the method built up a step at a time, on fold seed 0
+scale   one fit on nine tenths of each large set, as it is and with wrong labels
+
+--save writes the results of folds and steps to nbs/results. To time JRip in the same run, use
+`peers.py --learners rule-list JRip`.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rulelit import CoveringClassifier, RuleListClassifier, list_datasets, load_dataset
+from rulelit.study.runner import run_study, stratified_folds
+from rulelit.study.short_lists import steps
+from rulelit.study.statistics import compare, per_dataset
+
+RESULTS = Path(__file__).parents[2] / "nbs" / "results"
+WEKA = pd.read_csv(RESULTS / "weka.csv")
+SETS = list(WEKA.dataset.unique())
+MEASURES = ["accuracy", "rules", "conditions", "seconds"]
+
+
+def print_table(title, rows):
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    print(f"{title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), "", sep="\n")
+
+
+def cross_validate(learners, seeds, options, file):
+    out = options.out and options.out / Path(file).stem
+    results = run_study(SETS, learners, seeds=seeds, out=out)
+    if results.error.any():
+        raise SystemExit(results.error.max())
+    means = results.groupby(["learner", "dataset", "seed"], sort=False)[MEASURES].mean()
+    if options.save:
+        means.drop(columns="seconds").round(6).to_csv(RESULTS / file)
+    return means.reset_index()
+
+
+def beside_jrip(ours):
+    jrip = WEKA[(WEKA.learner == "JRip") & WEKA.seed.isin(ours.seed)]
+    versus = compare(*(100 * per_dataset(r).iloc[:, 0].round(6) for r in (ours, jrip)))
+    return {
+        "accuracy %": f"{100 * ours.accuracy.mean():.2f}",
+        "conditions": f"{ours.conditions.mean():.1f}",
+        "JRip's": f"{100 * jrip.accuracy.mean():.2f} / {jrip.conditions.mean():.1f}",
+        "wins / ties / losses": f"{versus.wins} / {versus.ties} / {versus.losses}",
+        "p": f"{versus.p_value:.4f}",
+        "CPU s a fit": f"{ours.seconds.mean():.3f}",
+    }
+
+
+def report_folds(options):
+    learner = {"RuleListClassifier": RuleListClassifier()}
+    results = cross_validate(learner, range(options.seeds), options, "short_lists.csv")
+    parts = [*results.groupby("seed"), ("all", results)]
+    rows = [{"fold seed": seed, **beside_jrip(part)} for seed, part in parts]
+    print_table("Ten-fold cross-validation on the 33 sets:", rows)
+
+
+def report_steps(options):
+    results = cross_validate(steps(), [0], options, "short_lists_steps.csv")
+    parts = results.groupby("learner", sort=False)
+    print_table("Step by step:", [{"step": name, **beside_jrip(part)} for name, part in parts])
+
+
+def with_wrong_labels(y, share):
+    "This share of the rows gets the label of a row drawn at random."
+    rng = np.random.default_rng(0)
+    return np.where(rng.random(len(y)) < share, rng.permutation(y), y)
+
+
+def report_scale(options):
+    rows = []
+    for name in list_datasets("scale"):
+        X, y = load_dataset(name)
+        train, test = stratified_folds(y)[0]
+        for share in (0, 0.3):
+            row = {"data set": name, "labels redrawn": f"{share:.0%}"}
+            for model in (RuleListClassifier(), CoveringClassifier()):
+                start = time.process_time()
+                model.fit(X.iloc[train], with_wrong_labels(y.to_numpy()[train], share))
+                seconds = time.process_time() - start
+                accuracy = 100 * model.score(X.iloc[test], y.iloc[test])
+                row[type(model).__name__] = f"{accuracy:.1f} / {model.rules_.size} / {seconds:.2f}"
+            rows.append(row)
+    print_table("Accuracy % on the untouched last tenth / conditions / CPU seconds:", rows)
+
+
+def main():
+    reports = {"folds": report_folds, "steps": report_steps, "scale": report_scale}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help="default: all three")
+    parser.add_argument("--seeds", type=int, choices=range(1, 6), default=5)
+    parser.add_argument(
+        "--out", type=Path, help="a folder to keep finished fits in, and resume from"
+    )
+    parser.add_argument("--save", action="store_true")
+    options = parser.parse_args()
+    if set(options.parts) - set(reports):
+        parser.error(f"the parts are {', '.join(reports)}")
+    for model in (RuleListClassifier(), CoveringClassifier()):  # compile before timing
+        model.fit(*load_dataset("iris"))
+    for part in options.parts or reports:
+        reports[part](options)
+
+
+if __name__ == "__main__":
+    main()
