@@ -147,12 +147,12 @@ _EVOLUTIONS = {
     "evolution_unrepaired": HiderSettings(**UNREPAIRED),
 }
 
-# %% ../../nbs/16_hider_on_trial.ipynb #7c374272
+# %% ../../nbs/16_hider_on_trial.ipynb #25599b7c
 def _attempt(method: str, work: Callable[[], Any]) -> tuple[Any, dict[str, Any]]:
     start = time.process_time()
     rule = work()
     cost = {"evaluations": rule.evaluations, "seconds": time.process_time() - start}
-    return rule, {"method": method, "score": rule.p - rule.n, **cost}
+    return rule, {"method": method, "score": max(rule.p - rule.n, 0), **cost}
 
 
 def _rivals(
@@ -163,7 +163,7 @@ def _rivals(
     for (name, settings), seed in product(_EVOLUTIONS.items(), range(runs)):
         yield _attempt(name, partial(evolve_rule, NaturalCoding(coded), settings, seed, left))[1]
 
-# %% ../../nbs/16_hider_on_trial.ipynb #b6d35c7c
+# %% ../../nbs/16_hider_on_trial.ipynb #4dbf8b99
 def optimum_trial(X: Any, y: Any, runs: int = 5, budget: float = 1e7) -> Iterator[dict[str, Any]]:
     "Each method's p − n in up to three rounds. `optimum` is NaN if the budget left it unproved."
     coded, left = _coded(X, y), np.ones(len(X), dtype=bool)
@@ -173,7 +173,7 @@ def optimum_trial(X: Any, y: Any, runs: int = 5, budget: float = 1e7) -> Iterato
     for number in (1, 2, 3):
         search = partial(best_of_any_class, table, coded.labels, left, proof)
         best, exhaustive = _attempt("exhaustive", search)
-        problem = {"round": number, "optimum": best.p - best.n if best.complete else math.nan}
+        problem = {"round": number, "optimum": exhaustive["score"] if best.complete else math.nan}
         yield from (problem | row for row in [*_rivals(coded, table, left, runs), exhaustive])
         left = left & ~np.all([space.covers(condition) for condition in best.conditions], axis=0)
         if not best.complete or len(set(coded.labels[left])) < 2:
