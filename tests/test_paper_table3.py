@@ -28,7 +28,11 @@ TABLE_3 = {
 }
 WIDTHS = (1, math.inf)
 # With bins from the training rows, these exceed the paper's accuracy by a little more than 1.5.
-TOO_ACCURATE = {("m_estimate", 1): 72.39, ("correlation", 1): 73.95}
+TOO_ACCURATE = {
+    ("m_estimate", 1): 72.39,
+    ("correlation", 1): 73.95,
+    ("meta_learned", math.inf): 71.93,
+}
 
 
 def binned(X):

@@ -16,17 +16,19 @@ from matplotlib.figure import Figure
 
 from .style import BLUE, ORANGE, PALETTE, axes_or_new, class_style, plain_label
 
-# %% ../../nbs/appendix/plot_widths.ipynb #ddcd1050
+# %% ../../nbs/appendix/plot_widths.ipynb #65d8ccad
 def _places(widths: Iterable[float]) -> np.ndarray:
     places = np.log2(np.array(list(widths), dtype=float))
-    return np.where(np.isinf(places), places[np.isfinite(places)].max(initial=0) + 2, places)
+    places[np.isinf(places)] = places[np.isfinite(places)].max(initial=0) + 2
+    return np.asarray(places)
 
 
 def _draw(ax: Axes, means: pd.Series, **style: Any) -> None:
     places, beams = _places(means.index), sum(map(math.isfinite, means.index))
     ax.plot(places[:beams], means.iloc[:beams], markersize=3.5, **style)
     last = slice(max(beams - 1, 0), None)
-    ax.plot(places[last], means.iloc[last], markersize=3.5, **style | {"ls": ":", "label": None})
+    style.update(ls=":", label=None)
+    ax.plot(places[last], means.iloc[last], markersize=3.5, **style)
     named = np.ones(len(means), dtype=bool)
     named[:beams] = np.arange(beams) % (1 + beams // 5) == 0
     names = ["exh." if width == math.inf else f"{width:.0f}" for width in means.index[named]]
