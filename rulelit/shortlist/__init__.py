@@ -1,0 +1,1 @@
+"""Short decision lists: pruned, shaken and tuned as a whole."""
