@@ -96,7 +96,9 @@ def test_fitting_recovers_the_published_weights_from_their_own_scores():
     assert weights.tolist() == pytest.approx(PUBLISHED)
     assert (rule_terms(counts) @ weights).tolist() == pytest.approx(scores)
     fitted = fitted_heuristic(weights)
-    gaps = [meta_learned(p, n, 50, 70) - fitted(p, n, 50, 70) for p, n in [(1, 0), (30, 5), (9, 70)]]
+    gaps = [
+        meta_learned(p, n, 50, 70) - fitted(p, n, 50, 70) for p, n in [(1, 0), (30, 5), (9, 70)]
+    ]
     assert np.ptp(gaps) < 1e-9
 
 
