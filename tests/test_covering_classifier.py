@@ -11,7 +11,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rulelit import CoveringClassifier, load_dataset
+from rulelit import CoveringClassifier, list_datasets, load_dataset
 from rulelit.heuristics import HEURISTICS
 
 
@@ -155,3 +155,11 @@ def test_the_default_m_grows_with_a_very_long_table_unless_it_is_set():
     )
     assert default == tripled
     assert len(default) < len(paper)
+
+
+@pytest.mark.filterwarnings("ignore::rulelit.DataWarning")
+@pytest.mark.parametrize("search", ["exhaustive", "beam"])
+def test_the_default_budget_suffices_for_the_papers_costliest_searches(benchmark_data, search):
+    model = CoveringClassifier("precision", search=search, beam_width=2048, conditions="equality")
+    for name in list_datasets("search-study"):
+        assert model.fit(*load_dataset(name, source="catalog")).search_complete_, name

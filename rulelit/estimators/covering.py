@@ -92,14 +92,14 @@ def _settings(model: "CoveringClassifier", rows: int) -> Settings:
         length_penalty=model.length_penalty,
     )
 
-# %% ../../nbs/09_a_classifier.ipynb #ee2d90f8
+# %% ../../nbs/09_a_classifier.ipynb #65d77420
 def _budget(max_evaluations: int | str | None, search: str, rows: int, engine: str) -> float:
     "With 'auto', about as many evaluations as the engine gets through in half a minute."
     if max_evaluations != "auto":
         return math.inf if max_evaluations is None else float(max_evaluations)
     if engine == "reference":
         return 5e6
-    return 3e12 // (rows + 1000) if search == "exhaustive" else 3e9
+    return 1e12 // (rows + 2500) if search == "exhaustive" else 3e9
 
 # %% ../../nbs/09_a_classifier.ipynb #7dec6b45
 def _warn_cut_short(search: str) -> None:
