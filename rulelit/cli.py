@@ -124,14 +124,14 @@ def _count(text: str) -> int:
 def _jobs(text: str) -> int:
     return -1 if text == "-1" else _count(text)
 
-# %% ../nbs/appendix/cli.ipynb #4aa3c4ba
+# %% ../nbs/appendix/cli.ipynb #e0d4364e
 _COURSE_HELP = """Open the course in JupyterLab. In a clone the notebooks open in place. Otherwise,
 or if DIR is given, they are copied to DIR (default: rulelit-course). Files that you have changed
 are never overwritten. Further options, such as --port 9000, go to JupyterLab."""
 
 
 def _add_study_options(study: argparse.ArgumentParser) -> None:
-    study.add_argument("name", choices=["search", "hider"])
+    study.add_argument("name", choices=["search", "hider", "deep"])
     study.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
     study.add_argument(
         "--jobs", type=_jobs, default=1, metavar="N", help="processes (default 1; -1 for all cores)"

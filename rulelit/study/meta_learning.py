@@ -16,7 +16,7 @@ from ..heuristics import Heuristic
 from ..search._packed_rules import covered_rows
 from .search import Fold
 
-# %% ../../nbs/17b_learning_a_heuristic.ipynb #c0d26d8c
+# %% ../../nbs/17b_learning_a_heuristic.ipynb #e74a2c2c
 def _stages(
     fold: Fold, body: tuple[int, ...], positive: np.ndarray, left: np.ndarray, heuristic: Heuristic
 ) -> Iterator[tuple[tuple[int, ...], int, int]]:
@@ -29,7 +29,7 @@ def _stages(
             covered = left & covered_rows(fold.table, (*stage, number))
             p, n = int((covered & positive).sum()), int((covered & ~positive).sum())
             offers.append(((*stage, number), p, n))
-        stage, p, n = max(offers, key=lambda offer: (heuristic(*offer[1:], P, N), offer[1]))
+        stage, p, n = max(offers, key=lambda offer: (heuristic(offer[1], offer[2], P, N), offer[1]))
         yield stage, p, n
 
 # %% ../../nbs/17b_learning_a_heuristic.ipynb #cc2d1c30
