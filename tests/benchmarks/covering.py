@@ -2,10 +2,11 @@
 
     python tests/benchmarks/covering.py [folds] [start] [runaway] [scaling] [studies]
 
-Each measurement has a process of its own. Needs the benchmark sets, and Linux or macOS.
+Each measurement has a process of its own. Needs the benchmark sets, and Linux.
 """
 
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -133,7 +134,8 @@ def studies():
     for study in ("search", "hider"):
         with TemporaryDirectory() as out:
             seconds = wall_seconds("-c", command, "study", study, "--out", out, "--jobs", "2")
-        yield {"study": study, "wall seconds": seconds}
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+        yield {"study": study, "wall seconds": seconds, "MB of the largest process so far": peak}
 
 
 if __name__ == "__main__":
