@@ -83,6 +83,10 @@ def lean_kernel(function: _Function) -> _Function:
     "A `kernel` for inner loops: cheap to call, but it may neither create nor return an array."
     return cast(_Function, _Kernel(function, _nrt=False, forceinline=True))
 
+# %% ../nbs/appendix/jit.ipynb #19f122c8
+_block = np.empty(1 << 24, dtype=np.uint8)
+del _block
+
 # %% ../nbs/appendix/jit.ipynb #d96274fe
 class _CompilationNotice(event.Listener):
     shown = False
