@@ -129,7 +129,8 @@ def scaling():
 
 
 def studies():
-    "`rulelit study` with two jobs"
+    "`rulelit study` with two jobs, once the covering learner is compiled"
+    apart(warm, "Precision, exhaustive")
     command = "from rulelit.cli import main; raise SystemExit(main())"
     for study in ("search", "hider"):
         with TemporaryDirectory() as out:
