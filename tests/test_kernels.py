@@ -133,3 +133,31 @@ def test_bits_are_counted_and_found():
         assert popcount(word) == digits.count("1")
         assert lowest_bit(word) == len(digits) - len(digits.rstrip("0"))
     assert popcount(np.uint64(0)) == 0
+
+
+def test_the_garbage_collector_is_left_as_it_was_found(package):
+    source = INNER.format(constant=10, sign="+", fields="ab")
+    (package / "inner.py").write_text(source)
+    code = """
+import gc, numba
+from rulelit.inner import Pair; from rulelit.outer import outer
+outer(Pair(1, 2)); print(gc.isenabled())
+try: outer("no pair")
+except numba.TypingError: print(gc.isenabled())
+gc.disable(); outer(Pair(1.5, 2)); print(gc.isenabled())
+"""
+    answer, _ = run(code, package.parent, PYTHONPATH=str(package.parent))
+    assert answer.split() == ["True", "True", "False"]
+
+
+def test_only_our_heuristics_are_kept_on_disk_and_each_under_its_own_name(tmp_path):
+    code = """
+from rulelit.heuristics import laplace, precision
+from rulelit.search._native import compile_heuristic
+for heuristic in laplace, precision, lambda p, n, P, N: p - n:
+    native, compiled = compile_heuristic(heuristic)
+    print(native.function(6, 2, 10, 10, None), compiled.cache_hits)
+"""
+    for hits in 0, 1:
+        answer, _ = run(code, Path(rulelit.__file__).parents[1], NUMBA_CACHE_DIR=str(tmp_path))
+        assert answer.splitlines() == [f"0.7 {hits}", f"0.75 {hits}", "4.0 0"]

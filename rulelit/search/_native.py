@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['NativeHeuristic', 'compile_heuristic']
 
-# %% ../../nbs/appendix/search/native.ipynb #d274c2a2
+# %% ../../nbs/appendix/search/native.ipynb #13c9f7f3
 import inspect
 import math
 import warnings
@@ -13,14 +13,13 @@ from numbers import Real
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
 from .._core.engines import NotCompilable
 from .._core.fingerprint import names_used, remembered
-from .._core.jit import COMPILING_IS_OFF
+from .._core.jit import COMPILING_IS_OFF, c_function
 
 # %% ../../nbs/appendix/search/native.ipynb #12acc0c5
 def _jitted(value: Any) -> Any:
@@ -36,7 +35,7 @@ def _jitted(value: Any) -> Any:
     copy.__kwdefaults__ = value.__kwdefaults__
     return register_jitable(boundscheck=True)(copy)
 
-# %% ../../nbs/appendix/search/native.ipynb #6850ee98
+# %% ../../nbs/appendix/search/native.ipynb #1132aad6
 def _unpacker(count: int) -> Callable[[Any], tuple[float, ...]]:
     "A function that reads so many numbers into a tuple, whose length Numba must know."
     if count == 0:
@@ -45,18 +44,16 @@ def _unpacker(count: int) -> Callable[[Any], tuple[float, ...]]:
     return lambda extras: earlier(extras) + (extras[count - 1],)
 
 
-def _entry_point(function: Callable[..., float], count: int) -> Callable[..., float]:
-    compiled, unpack = _jitted(function), _jitted(_unpacker(count))
+_heuristic: Any = None  # each copy of `_call` has these two of its own
+_unpack: Any = None
 
-    def call(p: float, n: float, P: float, N: float, extras: Any) -> float:
-        arguments = (p, n, P, N) + unpack(extras)
-        try:
-            return float(compiled(*arguments))
-        except Exception:
-            return math.nan
 
-    call.__module__ = "__main__"
-    return call
+def _call(p: float, n: float, P: float, N: float, extras: Any) -> float:
+    arguments = (p, n, P, N) + _unpack(extras)
+    try:
+        return float(_heuristic(*arguments))
+    except Exception:
+        return math.nan
 
 
 @remembered
@@ -67,7 +64,9 @@ def _compiled(job: tuple[Callable[..., float], int]) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return numba.cfunc(signature)(_entry_point(function, count))
+            scope = {"_heuristic": _jitted(function), "_unpack": _jitted(_unpacker(count))}
+            entry = FunctionType(_call.__code__, globals() | scope)
+            return c_function(entry, signature, function, count, _call, _unpacker, _jitted)
     except Exception as error:  # Numba raises errors of many kinds for code that it cannot read
         lines = [line for line in str(error).splitlines() if line and "Failed in" not in line]
         return lines[0] if lines else type(error).__name__
