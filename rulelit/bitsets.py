@@ -44,7 +44,7 @@ def popcount(word: int) -> int:
 
 
 @lean_kernel
-def lowest_bit(word: int) -> int:
+def lowest_bit(word: int | np.uint64) -> int:
     "The position of the lowest set bit: the number of zeros below it."
     below: Any = ~word & (word - np.uint64(1))
     return popcount(below)

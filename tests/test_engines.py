@@ -15,10 +15,17 @@ from tables import random_table, spaces
 from rulelit.conditions import condition_space, encode_table
 from rulelit.covering import Settings, conquer, separate_and_conquer
 from rulelit.heuristics import HEURISTICS, m_estimate, precision, smoothed_odds_ratio
-from rulelit.search._beam_set import new_beam
-from rulelit.search._counting import in_units
+from rulelit.search._beam_set import new_room
+from rulelit.search._counting import in_units, no_earlier_tallies
 from rulelit.search._native import compile_heuristic
-from rulelit.search.compiled import PackedTable, _best_rule_given, best_rule, cover, pack_table
+from rulelit.search.compiled import (
+    PackedTable,
+    _best_rule_given,
+    _cover_at_widths,
+    best_rule,
+    cover,
+    pack_table,
+)
 from rulelit.search.generic import SearchLog
 
 
@@ -94,7 +101,7 @@ def test_engines_agree_when_offers_overflow_and_rules_cover_the_same_rows(width,
     rng = np.random.default_rng(0)
     values, labels = rng.normal(size=(40, 4)), rng.integers(0, 2, 40)
     space = condition_space(encode_table(pd.DataFrame(np.tile(values, 2))), labels)
-    assert len(space) > len(new_beam(width, len(space)).offers)
+    assert len(space) > len(new_room(np.array([width]), len(space), 1).offers)
     chosen = Settings(precision, "beam", width, refinement_heuristic=guide)
     assert_same_theory(space, labels, chosen)
 
@@ -155,6 +162,56 @@ def test_a_beam_that_never_filled_equals_any_wider_one(table, width):
         wide.bodies,
         wide.evaluations,
     )
+
+
+def assert_same_at_each_width(packed, chosen, widths):
+    for width, shared in zip(widths, _cover_at_widths(packed, chosen, widths), strict=True):
+        alone = cover(packed, replace(chosen, beam_width=width))
+        assert (shared.bodies, shared.heads) == (alone.bodies, alone.heads)
+        assert (shared.default, shared.evaluations) == (alone.default, alone.evaluations)
+        assert (shared.complete, shared.beam_filled) == (alone.complete, alone.beam_filled)
+        assert shared.deciding.tolist() == alone.deciding.tolist()
+
+
+@settings(max_examples=200)
+@given(
+    table=spaces(),
+    chosen=st.builds(
+        Settings,
+        heuristic=st.sampled_from(list(EVERY_HEURISTIC.values())),
+        search=st.just("beam"),
+        max_conditions=st.sampled_from([None, None, 2]),
+        max_rules_per_class=st.sampled_from([None, 1]),
+        max_evaluations=st.sampled_from([math.inf, math.inf, math.inf, 500]),
+        forward_pruning=st.booleans(),
+        refinement_heuristic=st.sampled_from([None, None, None, unexcluded]),
+    ),
+    widths=st.lists(st.integers(1, 40), min_size=1, max_size=6).map(sorted),
+)
+def test_widths_that_share_a_search_learn_what_each_would_alone(table, chosen, widths):
+    assert_same_at_each_width(pack_table(*table), chosen, widths)
+
+
+@pytest.mark.parametrize("name", ["precision", "m_estimate"])
+@pytest.mark.parametrize("widths", [[1, 2, 3], [1, 4, 16, 64, 256], list(range(1, 41))], ids=len)
+def test_widths_share_a_search_among_many_tied_conditions(name, widths):
+    X, y = random_table(11, 150, 40, 3)
+    packed = pack_table(condition_space(encode_table(X), y), y)
+    chosen = Settings(HEURISTICS[name], "beam", max_evaluations=math.inf)
+    assert_same_at_each_width(packed, chosen, widths)
+
+
+@pytest.mark.parametrize("weighing", [None, "by class", "any"])
+@pytest.mark.parametrize("width", [1, 4])
+def test_engines_agree_where_counting_starts_from_earlier_tallies(width, weighing):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(0, 12, (3000, 6)) * 1.0)
+    y = np.digitize(X.iloc[:, :3].sum(axis=1) + rng.normal(size=len(X)), [14, 19])
+    space = condition_space(encode_table(X), y)
+    assert len(no_earlier_tallies(pack_table(space, y)).rows) > 1
+    weights = {"by class": y * 0.7 + 1, "any": np.random.default_rng(0).exponential(size=len(y))}
+    chosen = Settings(m_estimate, "beam", width, max_rules_per_class=8)
+    assert len(assert_same_theory(space, y, chosen, weights.get(weighing)).bodies) > 4
 
 
 def test_rules_longer_than_the_first_guess_at_depth():

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['one_rule', 'cover_classes']
 
-# %% ../../nbs/appendix/search/covering_kernel.ipynb #b0767502
+# %% ../../nbs/appendix/search/covering_kernel.ipynb #1456df14
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from .._core.jit import kernel, lean_kernel
 from .._core.rows import PackedTable, narrow
 from ..bitsets import lowest_bit, popcount
 from ._beam_kernel import beam_search
+from ._beam_set import Room
+from ._counting import Earlier
 from ._exhaustive_kernel import exhaustive_search
 from rulelit.search._task import (
     CONDITIONS,
@@ -27,43 +30,45 @@ from rulelit.search._task import (
     new_task,
 )
 
-# %% ../../nbs/appendix/search/covering_kernel.ipynb #47de80ed
+# %% ../../nbs/appendix/search/covering_kernel.ipynb #f404fee5
 @kernel
 def one_rule(
     table: PackedTable,
     plan: Plan,
     matches: np.ndarray | None,  # From `all_matches`, if the search is exhaustive
+    earlier: Earlier,
+    room: Room,
     left: np.ndarray,
     positive: np.ndarray,
+    wanted: int,  # A bit for each of the plan's widths that is to be searched
     log: np.ndarray,
     stop: np.ndarray,
-) -> np.ndarray:
-    "The compiled `conquer`. With no positives or no negatives it returns the empty rule."
-    task = new_task(table, plan, left, positive, log, stop)
-    best = np.zeros(CONDITIONS + min(len(table.spans), task.N))
+) -> Any:
+    "The compiled `conquer`, with a row for each width. Without p or n the rule is the empty one."
+    task = new_task(table, plan, earlier, left, positive, log, stop)
+    bests = np.zeros((2, len(plan.widths), CONDITIONS + min(len(table.spans), task.N)))
     if task.P == 0 or task.N == 0:
-        return best
-    empty_rule(task, best)
-    greedy = plan.width == 1 or must_stop(task, plan.budget)
-    if plan.width > 1 and not greedy:
-        beam_search(task, plan.width, plan.budget, best)
-    else:
-        beam_search(task, 1, math.inf, best)
-    if matches is not None:  # Numba drops this branch, and spares compiling it, if it is None
-        if not greedy:
-            exhaustive_search(task, matches, best, 32)
-    if log[CUT_SHORT] and not greedy:
-        climbed = best.copy()
-        empty_rule(task, climbed)
-        beam_search(task, 1, math.inf, climbed)
-        if compare(climbed, best, LOSS) < 0:
-            return climbed
-    return best
+        return bests[0]
+    ones = np.ones(len(plan.widths), dtype=np.int64)
+    greedy = (plan.widths[-1] == 1 and matches is None) or must_stop(task, plan.budget)
+    for attempt in range(2):
+        for beam in range(len(ones)):
+            empty_rule(task, bests[attempt, beam])
+        climbs = greedy or attempt == 1 or matches is not None
+        widths, budget = (ones, math.inf) if climbs else (plan.widths, plan.budget)
+        beam_search(task, room, widths, wanted, budget, bests[attempt])
+        if matches is not None:  # Numba drops this branch, and spares compiling it, if it is None
+            if not greedy and attempt == 0:
+                exhaustive_search(task, matches, bests[0, 0], 32)
+        if greedy or not log[CUT_SHORT]:
+            return bests[0]
+    return bests[1 if compare(bests[1, 0], bests[0, 0], LOSS) < 0 else 0]
 
-# %% ../../nbs/appendix/search/covering_kernel.ipynb #dd9e9a54
+# %% ../../nbs/appendix/search/covering_kernel.ipynb #3f39ec1b
 @lean_kernel
 def _mark_class(labels: np.ndarray, label: int, out: np.ndarray) -> None:
-    out[:] = 0
+    for word in range(len(out)):
+        out[word] = 0
     for row in range(len(labels)):
         out[row >> 6] |= np.uint64(labels[row] == label) << np.uint64(row & 63)
 
@@ -88,34 +93,65 @@ def _separate(
         undecided[word] &= ~out[word]
         left[word] &= ~out[word]
 
-# %% ../../nbs/appendix/search/covering_kernel.ipynb #efa61328
+# %% ../../nbs/appendix/search/covering_kernel.ipynb #3fe2508e
+@lean_kernel
+def _next_group(left: np.ndarray, learning: int) -> tuple[int, int]:
+    "Of the widths in `learning`, the one whose turn it is, and all those with the same rows left."
+    first, most, group = 0, -1, 0
+    for beam in range(len(left)):
+        rows = 0
+        for word in range(left.shape[1]):
+            rows += popcount(left[beam, word])
+        if learning >> beam & 1 and rows > most:
+            first, most = beam, rows
+    for beam in range(len(left)):
+        differing = np.uint64(0)
+        for word in range(left.shape[1]):
+            differing |= left[beam, word] ^ left[first, word]
+        group |= (differing == 0) << beam
+    return first, group & learning
+
+# %% ../../nbs/appendix/search/covering_kernel.ipynb #27412869
 @kernel
 def cover_classes(
     table: PackedTable,
     plan: Plan,
     matches: np.ndarray | None,
+    earlier: Earlier,
+    room: Room,
     classes: np.ndarray,  # In the order of learning, without the default
-    left: np.ndarray,  # The rows to learn from; those that a rule decides are cleared
+    left: np.ndarray,  # For each width, the rows to learn from; decided ones are cleared
     log: np.ndarray,
     stop: np.ndarray,
 ) -> tuple[list[int], np.ndarray]:
-    "Each rule's class, length and conditions, all in one list; and each row's rule."
-    undecided, positive, covered = left.copy(), left.copy(), left.copy()
+    "Each rule's width, class, length and conditions, all in one list; and each row's rules."
+    undecided, positive, covered = left.copy(), left[0].copy(), left[0].copy()
     undecided[:] = ~np.uint64(0)
-    deciding = np.empty(64 * len(left), dtype=np.int32)
-    numbers, position = [], 0
+    deciding = np.empty((len(left), 64 * left.shape[1]), dtype=np.int32)
+    numbers, lengths = [], np.zeros(len(left), dtype=np.int64)
     for label in classes:
         _mark_class(table.labels, label, positive)
-        last = position + plan.max_rules_per_class
-        while position != last and not stop[0]:
-            rule = one_rule(table, plan, matches, left, positive, log, stop)
-            if rule[LENGTH] == 0 or -rule[MINUS_P] <= rule[NEGATIVES]:
-                break
-            numbers.append(label)
-            for number in rule[LENGTH : CONDITIONS + int(rule[LENGTH])]:
-                numbers.append(int(number))
-            _separate(table, rule, undecided, left, covered)
-            _decide(covered, position, deciding)
-            position += 1
-    _decide(undecided, position, deciding)
+        earlier.rows[:] = 0
+        before, learning = lengths.copy(), ((1 << len(left)) - 1) * (plan.max_rules_per_class != 0)
+        while learning and not stop[0]:
+            first, group = _next_group(left, learning)
+            rules = one_rule(
+                table, plan, matches, earlier, room, left[first], positive, group, log, stop
+            )
+            while group:
+                beam, group = lowest_bit(np.uint64(group)), group & group - 1
+                rule = rules[beam]
+                if rule[LENGTH] == 0 or -rule[MINUS_P] <= rule[NEGATIVES]:
+                    learning ^= 1 << beam
+                    continue
+                numbers.append(beam)
+                numbers.append(label)
+                for number in rule[LENGTH : CONDITIONS + int(rule[LENGTH])]:
+                    numbers.append(int(number))
+                _separate(table, rule, undecided[beam], left[beam], covered)
+                _decide(covered, lengths[beam], deciding[beam])
+                lengths[beam] += 1
+                learning ^= (lengths[beam] - before[beam] == plan.max_rules_per_class) << beam
+    for beam in range(len(left)):
+        _decide(undecided[beam], lengths[beam], deciding[beam])
     return numbers, deciding

@@ -33,9 +33,9 @@ def all_matches(table: PackedTable) -> np.ndarray:
         narrow(table, matches[number], number, matches[number])
     return matches
 
-# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #05739901
+# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #91f98f49
 @lean_kernel
-def _nonzero(covered: np.ndarray, positive: np.ndarray, flip: np.uint64, out: np.ndarray) -> int:
+def _nonzero(covered: np.ndarray, positive: np.ndarray, flip: np.uint64, out: np.ndarray) -> None:
     "List in `out` the words that hold a covered positive, or with `flip` a covered negative."
     count = 0
     for word in range(len(covered)):
@@ -43,7 +43,17 @@ def _nonzero(covered: np.ndarray, positive: np.ndarray, flip: np.uint64, out: np
         out[count, 0], out[count, 1] = word, rows
         count += rows != 0
     out[count, 1] = 0
-    return count + 1
+
+
+@lean_kernel
+def _restrict(words: np.ndarray, passing: np.ndarray, out: np.ndarray) -> None:
+    count = i = 0
+    while words[np.uint64(i), 1]:
+        word = words[np.uint64(i), 0]
+        rows = words[np.uint64(i), 1] & passing[word]
+        out[np.uint64(count), 0], out[np.uint64(count), 1] = word, rows
+        count, i = count + (rows != 0), i + 1
+    out[np.uint64(count), 1] = 0
 
 
 @lean_kernel
@@ -56,15 +66,16 @@ def _count(table: PackedTable, words: np.ndarray, passing: np.ndarray) -> int:
         i += 1
     return total
 
-# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #ff87dcd9
+# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #8afac87c
 class Path(NamedTuple):
     "The way from the empty rule down to the rule being refined: a row for each depth."
 
     rules: np.ndarray
-    covered: np.ndarray
-    children: np.ndarray  # Of each rule on the path, the keys of its children, weakest first
+    positives: np.ndarray  # The list of its words with a positive: position and bits
+    negatives: np.ndarray
+    n: np.ndarray  # By condition, the negatives of its child; the rule's own come last
+    children: np.ndarray  # The keys of its children, weakest first
     places: np.ndarray  # How many children it has, and how many are still to be visited
-    words: np.ndarray  # Room for the current rule's nonzero words: position and bits
 
 
 @kernel
@@ -72,13 +83,14 @@ def _new_path(task: Task, depth: int) -> Path:
     words, conditions = len(task.left), len(task.table.spans)
     return Path(
         np.empty((depth + 1, CONDITIONS + depth)),
-        np.empty((depth, words), dtype=np.uint64),
+        np.empty((depth, words + 1, 2), dtype=np.uint64),
+        np.empty((depth, words + 1, 2), dtype=np.uint64),
+        np.empty((depth, conditions + 1), dtype=np.int64),
         np.empty((depth, conditions), dtype=np.int64),
         np.empty((depth, 2), dtype=np.int64),
-        np.empty((2 * words + 2, 2), dtype=np.uint64),
     )
 
-# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #73626008
+# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #b491686a
 _FINISHED, _P_SHIFT, _NUMBER = 1 << 62, 30, (1 << 30) - 1
 
 
@@ -87,21 +99,24 @@ def _refine(
     task: Task, matches: np.ndarray, path: Path, depth: int, allowed: np.ndarray, best: np.ndarray
 ) -> int:
     "Try the `allowed` conditions on the rule at `depth`; store its children, and count them."
-    covered, words, length, count = path.covered[depth], path.words, depth + 1.0, 0
-    middle = _nonzero(covered, task.positive, np.uint64(0), words)
-    _nonzero(covered, task.positive, ~np.uint64(0), words[middle:])
-    negatives = _count(task.table, words[middle:], covered)
+    level, length, count = np.uint64(depth), depth + 1.0, 0
+    positives, negatives = path.positives[level], path.negatives[level]
+    children, counts = path.children[level], path.n[level]
     task.log[EVALUATIONS] += len(allowed)
     for key in allowed:
         number = key & _NUMBER
-        p = _count(task.table, words, matches[number])
-        if p == 0 or hopeless(task, p, length, best):  # then n does not matter
-            continue
-        n = _count(task.table, words[middle:], matches[number])
-        if n < negatives:
+        p = _count(task.table, positives, matches[number])
+        children[np.uint64(count)] = p << _P_SHIFT | number
+        count += p > 0 and not hopeless(task, p, length, best)  # else n does not matter
+    hopeful, count = count, 0
+    for i in range(hopeful):
+        key = children[i]
+        number, p = key & _NUMBER, key >> _P_SHIFT
+        n = counts[number] = _count(task.table, negatives, matches[number])
+        if n < counts[-1]:
             value = score(task, p, n, length)
             consider(path.rules[depth], number, p, n, value, path.rules[depth + 1], best)
-            path.children[depth, count] = _FINISHED * (n == 0) | p << _P_SHIFT | number
+            children[np.uint64(count)] = _FINISHED * (n == 0) | key
             count += 1
     return count
 
@@ -154,7 +169,7 @@ def _keep(task: Task, path: Path, depth: int, count: int, best: np.ndarray) -> N
         kept = _keep_tightest(task.table.spans, children[:kept])
     path.places[depth, 0], path.places[depth, 1] = kept, kept - 1
 
-# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #d634514c
+# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #864480c3
 @lean_kernel
 def _next_rule(task: Task, matches: np.ndarray, path: Path, depth: int, best: np.ndarray) -> int:
     "Step to the next rule worth refining, and return its depth; 0 if there is none."
@@ -166,9 +181,9 @@ def _next_rule(task: Task, matches: np.ndarray, path: Path, depth: int, best: np
         key = path.children[depth, path.places[depth, 1]]
         if key < _FINISHED and not hopeless(task, key >> _P_SHIFT, depth + 2.0, best):
             extend(path.rules[depth], key & _NUMBER, 0, 0, 0.0, path.rules[depth + 1])
-            for word in range(len(task.left)):
-                rows = path.covered[depth, word] & matches[key & _NUMBER, word]
-                path.covered[depth + 1, word] = rows
+            _restrict(path.positives[depth], matches[key & _NUMBER], path.positives[depth + 1])
+            _restrict(path.negatives[depth], matches[key & _NUMBER], path.negatives[depth + 1])
+            path.n[depth + 1, -1] = path.n[depth, key & _NUMBER]
             return depth + 1
     return 0
 
@@ -180,7 +195,7 @@ def _descend(
     "Search depth first. False if `path` turned out too short."
     depth, allowed = 0, everything
     while not must_stop(task, task.plan.budget):
-        if depth + 1 == len(path.covered):
+        if depth + 1 == len(path.children):
             return False
         _keep(task, path, depth, _refine(task, matches, path, depth, allowed, best), best)
         depth = _next_rule(task, matches, path, depth, best)
@@ -190,7 +205,7 @@ def _descend(
         allowed = path.children[depth - 1, place + 1 : siblings]
     return True
 
-# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #f86c367a
+# %% ../../nbs/appendix/search/exhaustive_kernel.ipynb #65fbf27e
 @kernel
 def exhaustive_search(task: Task, matches: np.ndarray, best: np.ndarray, depth: int) -> None:
     "Improve `best` to the best of all rules. `depth` is a first guess at the longest rule tried."
@@ -198,8 +213,9 @@ def exhaustive_search(task: Task, matches: np.ndarray, best: np.ndarray, depth: 
     while not hopeless(task, task.P, 1.0, best):
         path = _new_path(task, depth)
         empty_rule(task, path.rules[0])
-        for word in range(len(task.left)):
-            path.covered[0, word] = task.left[word]
+        _nonzero(task.left, task.positive, np.uint64(0), path.positives[0])
+        _nonzero(task.left, task.positive, ~np.uint64(0), path.negatives[0])
+        path.n[0, -1] = task.N
         if _descend(task, matches, path, np.arange(len(matches)), best):
             return
         depth, task.log[EVALUATIONS] = 4 * depth, spent  # start again, with more room

@@ -3,9 +3,11 @@
 # %% auto #0
 __all__ = ['Found', 'best_rule', 'cover', 'NotCompilable', 'PackedTable', 'pack_table']
 
-# %% ../../nbs/appendix/search/compiled.ipynb #b503d3ab
+# %% ../../nbs/appendix/search/compiled.ipynb #1dbb5c71
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,7 +20,8 @@ from .._core.rows import as_bits, reweighted
 from .._core.rows import pack_table as pack_table
 from .._models.theory import Theory
 from ..covering import Settings, class_order, default_class
-from ._counting import in_units
+from ._beam_set import Room, new_room
+from ._counting import Earlier, in_units, no_earlier_tallies
 from ._covering_kernel import cover_classes, one_rule
 from ._exhaustive_kernel import all_matches
 from ._native import compile_heuristic
@@ -38,7 +41,7 @@ from .beam import bound_negatives
 
 _all_ = ["NotCompilable", "PackedTable", "pack_table"]
 
-# %% ../../nbs/appendix/search/compiled.ipynb #88c3b458
+# %% ../../nbs/appendix/search/compiled.ipynb #52df9d82
 def _limit(value: int | None) -> int:
     return -1 if value is None else min(int(value), 1 << 62)
 
@@ -49,10 +52,14 @@ class _Job(NamedTuple):
     table: PackedTable  # With its weights in units
     plan: Plan
     matches: np.ndarray | None
+    earlier: Earlier
+    room: Room
 
 
 @contextmanager
-def _planned(table: PackedTable, settings: Settings) -> Iterator[tuple[_Job, np.ndarray]]:
+def _planned(
+    table: PackedTable, settings: Settings, widths: Sequence[int] = ()
+) -> Iterator[tuple[_Job, np.ndarray]]:
     "A job and its empty log. A heuristic that failed during the job is reported after it."
     if settings.needs_reference:
         raise NotCompilable("Only the reference engine runs a search or stopping test of your own.")
@@ -63,13 +70,14 @@ def _planned(table: PackedTable, settings: Settings) -> Iterator[tuple[_Job, np.
     heuristic, _code = guide, _guide_code = compile_heuristic(settings.heuristic)
     if settings.refinement_heuristic is not None:
         guide, _guide_code = compile_heuristic(settings.refinement_heuristic)
-    width = 0 if settings.search == "exhaustive" else 1 if settings.greedy else settings.beam_width
+    exhaustive = settings.search == "exhaustive"
+    widths = widths or [1 if exhaustive or settings.greedy else settings.beam_width]
     bound = bound_negatives(settings.heuristic) if settings.forward_pruning else None
     plan = Plan(
         heuristic,
         guide,
         guided=settings.refinement_heuristic is not None,
-        width=_limit(width),
+        widths=np.array([min(int(width), 1 << 40) for width in widths], dtype=np.int64),
         max_conditions=_limit(settings.max_conditions),
         max_rules_per_class=_limit(settings.max_rules_per_class),
         budget=float(settings.max_evaluations),
@@ -77,10 +85,12 @@ def _planned(table: PackedTable, settings: Settings) -> Iterator[tuple[_Job, np.
         length_penalty=float(settings.length_penalty),
         unit=unit,
     )
-    log = np.zeros(FAILED + 5, dtype=np.int64)
-    yield _Job(table, plan, all_matches(table) if settings.search == "exhaustive" else None), log
+    log = np.zeros(EVALUATIONS + len(widths), dtype=np.int64)
+    matches = all_matches(table) if exhaustive else None
+    room = new_room(plan.widths, len(table.spans), len(table.bits))
+    yield _Job(table, plan, matches, no_earlier_tallies(table), room), log
     if log[FAILED]:
-        counts = tuple(_weight(count, unit) for count in log[FAILED + 1 :].tolist())
+        counts = tuple(_weight(count, unit) for count in log[FAILED + 1 : FAILED + 5].tolist())
         raise ValueError(f"A heuristic must give a number, but failed at p, n, P, N = {counts}.")
 
 
@@ -92,13 +102,14 @@ def _counted(table: PackedTable, rows: np.ndarray) -> np.ndarray:
     "Those of `rows` that weigh anything."
     return rows & (table.weights[table.places] > 0) if len(table.weights) else rows
 
-# %% ../../nbs/appendix/search/compiled.ipynb #09ad437c
-def _run(search: Callable[..., Any], job: _Job, *arguments: np.ndarray) -> Any:
-    if 0 < job.plan.width * len(job.table.spans) * len(job.table.labels) <= 2_000_000:
+# %% ../../nbs/appendix/search/compiled.ipynb #55905752
+def _run(search: Callable[..., Any], job: _Job, *arguments: Any) -> Any:
+    work = int(job.plan.widths[-1]) * len(job.table.spans) * len(job.table.labels)
+    if job.matches is None and work <= 2_000_000:
         return search(*job, *arguments, np.zeros(1, dtype=bool))
     return run_interruptibly(lambda stop: search(*job, *arguments, stop))
 
-# %% ../../nbs/appendix/search/compiled.ipynb #8515ff71
+# %% ../../nbs/appendix/search/compiled.ipynb #8ebca680
 class Found(NamedTuple):
     "The outcome of one search."
 
@@ -123,7 +134,7 @@ def _best_rule_given(
             job.plan.heuristic.extras[:] = extras
             if job.plan.bound_negatives > 0:  # that bound was probed with other numbers
                 job = job._replace(plan=job.plan._replace(bound_negatives=-1))
-        best = _run(one_rule, job, *rows, log)
+        (best,) = _run(one_rule, job, *rows, 1, log)
     conditions = tuple(map(int, best[CONDITIONS : CONDITIONS + int(best[LENGTH])]))
     p, n = _weight(-best[MINUS_P], job.plan.unit), _weight(best[NEGATIVES], job.plan.unit)
     return Found(conditions, p, n, float(-best[LOSS]), int(log[EVALUATIONS]), not log[CUT_SHORT])
@@ -135,13 +146,35 @@ def best_rule(
     "The rule that `conquer` would find for these rows."
     return _best_rule_given(table, settings, positive, negative, None)
 
-# %% ../../nbs/appendix/search/compiled.ipynb #be435e20
-def _heads_and_bodies(numbers: list[int]) -> tuple[list[int], list[tuple[int, ...]]]:
-    heads, bodies, stream = [], [], map(int, numbers)
-    for head in stream:
-        heads.append(head)
+# %% ../../nbs/appendix/search/compiled.ipynb #a4d704ec
+def _heads_and_bodies(numbers: list[int], lists: int) -> list[tuple[list[int], list[Any]]]:
+    rules: list[tuple[list[int], list[Any]]] = [([], []) for _ in range(lists)]
+    stream = map(int, numbers)
+    for beam in stream:
+        heads, bodies = rules[beam]
+        heads.append(next(stream))
         bodies.append(tuple(islice(stream, next(stream))))
-    return heads, bodies
+    return rules
+
+
+def _theories(
+    table: PackedTable, settings: Settings, rows: np.ndarray | None, widths: Sequence[int] = ()
+) -> list[Theory]:
+    rows = _counted(table, np.ones(len(table.places), dtype=bool) if rows is None else rows)
+    places = table.places[rows]
+    labels, training = table.labels[places], as_bits(table, rows)
+    with _planned(table, settings, widths) as (job, log):
+        order = class_order(labels, job.table.weights[places] if len(table.weights) else None)
+        classes, left = np.array(order[:-1], np.int64), np.array([training] * len(job.plan.widths))
+        numbers, decided = _run(cover_classes, job, classes, left, log)
+    theories = []
+    for beam, (heads, bodies) in enumerate(_heads_and_bodies(numbers, len(left))):
+        deciding = decided[beam][table.places]
+        default = default_class(order, labels[deciding[rows] == len(heads)])
+        filled = bool(log[BEAM_FILLED] >> beam & 1)
+        report = int(log[EVALUATIONS + beam]), not log[CUT_SHORT], filled
+        theories.append(Theory(bodies, heads, default, deciding, *report))
+    return theories
 
 
 def cover(
@@ -150,15 +183,19 @@ def cover(
     rows: np.ndarray | None = None,  # Learn from these alone; `deciding` is still given for all
 ) -> Theory:
     "The list that `separate_and_conquer` would learn."
-    rows = _counted(table, np.ones(len(table.places), dtype=bool) if rows is None else rows)
-    places = table.places[rows]
-    labels, training = table.labels[places], as_bits(table, rows)
-    with _planned(table, settings) as (job, log):
-        order = class_order(labels, job.table.weights[places] if len(table.weights) else None)
-        classes = np.array(order[:-1], dtype=np.int64)
-        numbers, deciding = _run(cover_classes, job, classes, training, log)
-    heads, bodies = _heads_and_bodies(numbers)
-    deciding = deciding[table.places]
-    default = default_class(order, labels[deciding[rows] == len(heads)])
-    report = int(log[EVALUATIONS]), not log[CUT_SHORT], bool(log[BEAM_FILLED])
-    return Theory(bodies, heads, default, deciding, *report)
+    return _theories(table, settings, rows)[0]
+
+# %% ../../nbs/appendix/search/compiled.ipynb #a4a49a63
+_MOST_WIDTHS = 31
+
+
+def _cover_at_widths(table: PackedTable, settings: Settings, widths: Sequence[int]) -> list[Theory]:
+    "What `cover` would learn with a beam of each of these widths, which ascend."
+    if len(widths) > _MOST_WIDTHS:
+        parts = widths[:_MOST_WIDTHS], widths[_MOST_WIDTHS:]
+        return [theory for part in parts for theory in _cover_at_widths(table, settings, part)]
+    if settings.refinement_heuristic is None and settings.max_evaluations == math.inf:
+        theories = _theories(table, settings, None, widths)
+        if theories[0].complete:
+            return theories
+    return [cover(table, replace(settings, beam_width=width)) for width in widths]

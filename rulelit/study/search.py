@@ -4,13 +4,13 @@
 __all__ = ['WIDTHS', 'settings_for', 'Fold', 'prepare_fold', 'score_theory', 'sweep_widths', 'shuffle_order', 'Grid', 'run_grid',
            'run_search_study']
 
-# %% ../../nbs/appendix/study/search.ipynb #0f7a5b53
+# %% ../../nbs/appendix/study/search.ipynb #30f6ce26
 import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,13 @@ from ..conditions import condition_space, encode_table
 from ..covering import Settings, Theory
 from ..heuristics import HEURISTICS, Heuristic, smoothed_odds_ratio
 from ..io.datasets import list_datasets
-from ..search.compiled import PackedTable, cover, pack_table
+from ..search.compiled import PackedTable, _cover_at_widths, cover, pack_table
 from ._grid_check import check_grid
 from ._summaries import save_search_summary
-from .runner import Datasets, fold_tasks, load_datasets
 from .tasks import Task, run_tasks
+
+if TYPE_CHECKING:
+    from rulelit.study.runner import Datasets
 
 # %% ../../nbs/appendix/study/search.ipynb #6ed5c756
 WIDTHS = (*(2**power for power in range(12)), math.inf)  # the last is exhaustive search
@@ -70,20 +72,36 @@ def score_theory(theory: Theory, fold: Fold) -> dict[str, float]:
         "evaluations": theory.evaluations,
     }
 
-# %% ../../nbs/appendix/study/search.ipynb #cff86a46
+# %% ../../nbs/appendix/study/search.ipynb #fc5aead2
+@lru_cache(maxsize=64)
+def _compile(heuristic: Heuristic, exhaustive: bool) -> None:
+    rows = np.arange(2)
+    table = prepare_fold(pd.DataFrame({"x": rows}), rows, rows, rows).table
+    cover(table, settings_for(heuristic, math.inf if exhaustive else 1))
+
+
+def _timed_theories(
+    fold: Fold, settings: Settings, widths: list[float]
+) -> Iterator[tuple[Theory, float]]:
+    _compile(settings.heuristic, exhaustive := settings.search == "exhaustive")
+    start = time.process_time()
+    theories = _cover_at_widths(fold.table, settings, [1] if exhaustive else [*map(int, widths)])
+    seconds, work = time.process_time() - start, sum(t.evaluations + 1 for t in theories)
+    return ((theory, seconds * (theory.evaluations + 1) / work) for theory in theories)
+
+# %% ../../nbs/appendix/study/search.ipynb #06a27c5e
 def sweep_widths(
     fold: Fold, heuristic: Heuristic, widths: Iterable[float] = WIDTHS, one_rule: bool = False
 ) -> Iterator[dict[str, float]]:
     "A row of scores for each width, narrowest first."
-    cover(fold.table, settings_for(heuristic, 1, one_rule=True))  # keep compiling off the clock
-    beam_filled = True
-    for width in sorted(widths):
-        if beam_filled or width == math.inf:
-            start = time.process_time()
-            theory = cover(fold.table, settings_for(heuristic, width, one_rule))
-            seconds = time.process_time() - start
-            scores, beam_filled = score_theory(theory, fold), theory.beam_filled
-        yield {"width": width, **scores, "seconds": seconds}
+    ordered, scored = sorted(widths), None
+    beams = [width for width in ordered if width < math.inf]
+    for group in filter(None, [beams, *([width] for width in ordered[len(beams) :])]):
+        timed = _timed_theories(fold, settings_for(heuristic, group[0], one_rule), group)
+        for width, (theory, seconds) in zip(group, timed, strict=True):
+            if (theory.bodies, theory.heads) != scored:
+                scored, scores = (theory.bodies, theory.heads), score_theory(theory, fold)
+            yield {"width": width, **scores, "evaluations": theory.evaluations, "seconds": seconds}
 
 # %% ../../nbs/appendix/study/search.ipynb #6699834d
 def shuffle_order(X: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -115,15 +133,17 @@ def _run_fold(
         for scores in sweep_widths(fold, heuristic, grid.widths, grid.one_rule):
             yield {"heuristic": name, **scores}
 
-# %% ../../nbs/appendix/study/search.ipynb #b06f87a6
-def _grid_tasks(datasets: Datasets, grid: Grid, folds: int, seeds: Iterable[int]) -> list[Task]:
+# %% ../../nbs/appendix/study/search.ipynb #c85d1c3c
+def _grid_tasks(datasets: "Datasets", grid: Grid, folds: int, seeds: Iterable[int]) -> list[Task]:
+    from rulelit.study.runner import fold_tasks
+
     check_grid(grid.heuristics, grid.widths)
     labels = {"one_rule": grid.one_rule, "tie_order": grid.tie_order}
     return fold_tasks(datasets, _run_fold, [(labels, (grid,))], folds, seeds)
 
 
 def run_grid(
-    datasets: Datasets,  # Names, or {name: (DataFrame, labels)}
+    datasets: "Datasets",  # Names, or {name: (DataFrame, labels)}
     grid: Grid,
     folds: int = 10,
     seeds: Iterable[int] = (0,),
@@ -139,15 +159,17 @@ def _guarded_odds_ratio(p: float, n: float, P: float, N: float) -> float:
 
 _ODDS = {"smoothed_odds_ratio": smoothed_odds_ratio, "guarded_odds_ratio": _guarded_odds_ratio}
 
-# %% ../../nbs/appendix/study/search.ipynb #2ed65e1f
+# %% ../../nbs/appendix/study/search.ipynb #07f1882e
 def run_search_study(
     out: str | os.PathLike[str],
     jobs: int | None = None,
     seeds: Iterable[int] = (0,),
-    datasets: Datasets | None = None,  # The paper's 22 by default
+    datasets: "Datasets | None" = None,  # The paper's 22 by default
     progress: bool = True,
 ) -> pd.DataFrame:
     "Run the paper's experiments, and write their results and figures to the folder `out`."
+    from rulelit.study.runner import load_datasets
+
     data = load_datasets(list_datasets("search-study") if datasets is None else datasets)
     seeds, ends = list(seeds), (1, math.inf)
     tasks = _grid_tasks(data, Grid(), 10, seeds)
