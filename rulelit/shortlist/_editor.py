@@ -2,8 +2,8 @@
 
 # %% auto #0
 __all__ = ['COUNT', 'SIZE', 'PRESENT', 'REAL', 'RIGHT', 'LEFT', 'REACH', 'AT_STAKE', 'SPARE', 'weight_of', 'CELLS', 'WORTH',
-           'SUPPORT', 'DIRECTIONS', 'Editor', 'candidate', 'match', 'go_to', 'remove', 'choose_default', 'insert',
-           'cost', 'Workspace', 'new_workspace', 'solution_in']
+           'SUPPORT', 'Editor', 'candidate', 'match', 'go_to', 'remove', 'choose_default', 'insert', 'cost',
+           'Workspace', 'new_workspace', 'solution_in']
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #b1fcca31
 from collections.abc import Callable
@@ -45,7 +45,6 @@ class Editor(NamedTuple):
     longest: int
     limit: int
     min_rows: int
-    constrained: bool  # By `min_rows` or a monotone column
 
 
 weight_of: Callable[[Any, int, int], float] = weigh  # it reads only the two arrays of weights
@@ -134,7 +133,6 @@ def insert(editor: Editor, place: int) -> None:
         editor.sets[RIGHT, word] &= ~taken
         if editor.labels[word] == editor.rules[slot, HEAD]:
             editor.sets[RIGHT, word] |= taken
-    choose_default(editor)
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #3baf3b32
 @kernel
@@ -145,13 +143,14 @@ def cost(editor: Editor) -> float:
     return float(total)
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #29aa5d4e
-CELLS, WORTH, SUPPORT, DIRECTIONS = range(4)
+CELLS, WORTH, SUPPORT = range(3)
 
 
 class Workspace(NamedTuple):
     editor: Editor
     table: PackedTable
     scratch: np.ndarray
+    directions: np.ndarray | None
     memory: np.ndarray
 
 
@@ -167,9 +166,10 @@ def new_workspace(objective: Objective, solution: Solution, spare: int) -> Works
     covers, sets = bits[:slots], bits[slots:]
     order[:slots], rules[1 : count + 1] = range(slots), solution.rules
     covers[0], sets[[PRESENT, LEFT]], sets[REAL] = table.present, table.present, real
-    scratch = np.zeros((4, max(cells, len(table.spans))))
-    if objective.directions is not None:
-        scratch[DIRECTIONS, : len(table.spans)] = objective.directions
+    scratch, directions = np.zeros((3, max(cells, len(table.spans)))), None
+    if objective.min_rows or objective.directions is not None:
+        directions = np.zeros(len(table.spans))
+        directions[:] = 0 if objective.directions is None else objective.directions
     arrays = (
         table.weights,
         table.word_weights,
@@ -180,9 +180,8 @@ def new_workspace(objective: Objective, solution: Solution, spare: int) -> Works
         sets,
     )
     limits = min(int(objective.longest), LONGEST), int(objective.limit), int(objective.min_rows)
-    constrained = bool(objective.min_rows) or objective.directions is not None
-    editor = Editor(*arrays, float(objective.penalty), *limits, constrained)
-    return Workspace(editor, table, scratch, memory)
+    editor = Editor(*arrays, float(objective.penalty), *limits)
+    return Workspace(editor, table, scratch, directions, memory)
 
 
 def solution_in(editor: Editor, total: float) -> Solution:

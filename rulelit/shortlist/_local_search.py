@@ -28,14 +28,13 @@ from rulelit.shortlist._editor import (
     solution_in,
     weight_of,
 )
-from ._moves import effect, grow, place_best, revise
+from ._moves import best_place, effect, grow, leaves_enough_rows, revise
 from ._objective import LENGTH, TIE, Objective, Solution, solution_of
 
 # %% ../../nbs/appendix/shortlist/local_search.ipynb #f604427a
 @kernel
-def _draw_error(editor: Editor, chance: float) -> int:
-    "A row that the list gets wrong, drawn by weight, or else -1."
-    target = chance * (cost(editor) - editor.penalty * editor.order[SIZE])
+def _error_at(editor: Editor, target: float) -> int:
+    "The row at which the running weight of the list's errors passes `target`, or else -1."
     for word in range(len(editor.labels)):
         wrong = editor.sets[PRESENT, word] & ~editor.sets[RIGHT, word]
         weight = weight_of(editor, word, wrong)
@@ -75,21 +74,30 @@ def _run(
     editor: Editor,
     table: PackedTable,
     scratch: np.ndarray,
+    directions: np.ndarray | None,
     memory: np.ndarray,
     best: np.ndarray,  # The memory of the best list so far
     steps: np.ndarray,
 ) -> tuple[float, int]:
     "Return the cost afterwards, and how many steps were taken before the slots ran out."
-    choose_default(editor)
-    least, repaired = cost(editor), 0
-    for turn in range(len(steps)):
-        kind, place, chance = int(steps[turn, 0]), int(steps[turn, 1]), steps[turn, 2]
-        count, to_place = editor.order[COUNT], False
+    least, now, repaired, inserted = 0.0, 0.0, 0, True
+    for turn in range(len(steps) + 1):
+        is_last = turn == len(steps)
+        kind = SKIP if is_last else int(steps[turn, 0])
+        is_priced = turn == 0 or is_last or kind == REPAIR or kind == KEEP_OR_UNDO
+        if is_priced or inserted:
+            choose_default(editor)
+        if is_priced:
+            now = cost(editor)
+            least = least if turn else now
+        if is_last:
+            break
+        place, chance, count = int(steps[turn, 1]), steps[turn, 2], editor.order[COUNT]
+        to_place = False
         if kind == BEGIN and count + _REPAIRS + 2 > len(editor.rules):
             return least, turn
         if kind == LOAD:
             match(editor, table)
-            go_to(editor, place)
         elif kind <= DROP and count > 0:
             if kind >= REVISE:
                 place = int(chance * count) if kind == DROP or place < repaired else count
@@ -97,27 +105,29 @@ def _run(
                 remove(editor, place)
                 to_place = POLISH <= kind <= REVISIT
         elif kind == REPAIR:
-            choose_default(editor)
-            seed = _draw_error(editor, chance)
+            seed = _error_at(editor, chance * (now - editor.penalty * editor.order[SIZE]))
             if seed >= 0:
                 go_to(editor, _deciding_place(editor, seed))
-                to_place = grow(editor, table, scratch, seed) > 0
+                to_place = grow(editor, table, scratch, directions, seed) > 0
         elif kind == KEEP_OR_UNDO:
-            choose_default(editor)
-            now = cost(editor)
             source, target = (memory, best) if now < least - TIE else (best, memory)
             least = now if now < least - TIE else least
             for position in range(len(best)):
                 target[position] = source[position]
-        if kind == LOAD or (kind == PRUNE and _pays(editor)):
-            insert(editor, place)
-        if to_place and kind != MOVE and kind != REVISIT:
-            revise(editor, table, scratch)
+        inserted = kind == LOAD or (kind == PRUNE and _pays(editor))
         if to_place:
-            place_best(editor)
+            if kind != MOVE and kind != REVISIT:
+                revise(editor, table, scratch, directions)
+            place = best_place(editor)
+            inserted = place >= 0
+        if inserted:
+            go_to(editor, place)
+            if directions is not None:
+                inserted = not (to_place and editor.min_rows) or leaves_enough_rows(editor, place)
+        if inserted:
+            insert(editor, place)
         repaired = editor.order[COUNT] if kind == REPAIR else repaired
-    choose_default(editor)
-    return cost(editor), len(steps)
+    return now, len(steps)
 
 # %% ../../nbs/appendix/shortlist/local_search.ipynb #923b706e
 def take_steps(workspace: Workspace, kinds: np.ndarray | int, places: np.ndarray) -> float:

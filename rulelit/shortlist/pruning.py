@@ -7,7 +7,7 @@ __all__ = ['Goal', 'stakes', 'profit', 'retune', 'offer', 'revisit', 'Objective'
 import numpy as np
 
 from . import _local_search, _moves
-from ._editor import Workspace, candidate, go_to
+from ._editor import Workspace, candidate, choose_default, go_to, insert
 from ._local_search import polish as polish
 from ._local_search import prune as prune
 from ._objective import LENGTH
@@ -33,12 +33,16 @@ def profit(desk: Workspace, place: int) -> float:
 def retune(desk: Workspace, place: int) -> None:
     "Revise the candidate for this place."
     go_to(desk.editor, place)
-    _moves.revise(desk.editor, desk.table, desk.scratch)
+    _moves.revise(desk.editor, desk.table, desk.scratch, desk.directions)
 
 
 def offer(desk: Workspace) -> None:
     "Insert the candidate where it gains most, or nowhere if it cannot gain."
-    _moves.place_best(desk.editor)
+    if (place := _moves.best_place(desk.editor)) >= 0:
+        go_to(desk.editor, place)
+        if _moves.leaves_enough_rows(desk.editor, place):
+            insert(desk.editor, place)
+            choose_default(desk.editor)
 
 
 def revisit(desk: Workspace, places: np.ndarray, retuned: int) -> None:
