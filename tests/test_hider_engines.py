@@ -29,7 +29,8 @@ def plain(coded, individual):
 @given(st.integers(0, 10**6), st.sampled_from([2, 9, 65, 200]), st.sampled_from([2, 70]))
 def test_any_individual_has_the_same_coverage_and_fitness(seed, rows, values):
     X, y = random_table(seed, rows, 4, 3)
-    X["many"] = pd.Categorical(np.random.default_rng(seed).integers(values, size=rows))
+    many = pd.Categorical(np.random.default_rng(seed).integers(values, size=rows), range(values))
+    X.insert(seed % 5, "many", many)
     coded = code_table(encode_table(X), y)
     examples = as_examples(coded)
     trees = ees.build_ees(examples)

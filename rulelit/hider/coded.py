@@ -85,6 +85,18 @@ def is_open(layout: Layout, individual: np.ndarray, attribute: int) -> bool:
     "Does the individual leave this attribute without a condition?"
     return same_gene(layout, individual, layout.open_genes, attribute)
 
+# %% ../../nbs/appendix/hider/coded.ipynb #cb38de60
+@lean_kernel
+def _next_difference(layout: Layout, one: np.ndarray, other: np.ndarray, attribute: int) -> int:
+    "The first attribute from this one on where two individuals differ, or else their number."
+    word, end = layout.starts[attribute], len(layout.open_genes)
+    while word < end and one[np.uint64(word)] == other[np.uint64(word)]:
+        word += 1
+    attribute = word if word < len(layout.sizes) else len(layout.sizes)
+    while layout.starts[attribute] > word:  # only after masks of several words
+        attribute -= 1
+    return attribute
+
 # %% ../../nbs/appendix/hider/coded.ipynb #edd94c3c
 def _conditions(column: Column, cells: np.ndarray, size: int, gene: int) -> list[Condition]:
     if column.kind == "nominal":

@@ -11,7 +11,7 @@ import numpy as np
 from .._core.jit import lean_kernel
 from .._core.rows import PackedTable, reweighted, weigh
 from ..bitsets import pack, popcount
-from .coded import Layout, is_open, locus
+from .coded import Layout, _next_difference, locus
 from .ees import Ees, list_examples
 from .natural import admits, decode_interval
 from .scan import Evaluator, LinearScan
@@ -70,13 +70,10 @@ def _add_gene(
 ) -> None:
     "Add to `bits` the examples that one gene admits."
     gene, size = individual[locus(layout, attribute)], layout.sizes[attribute]
-    offset, start = layout.offsets[attribute], 0
-    if not layout.nominal[attribute]:
-        first, last = decode_interval(gene[0], size)
-        _add_run(prefixes, offset + first, offset + last + 1, bits)
-        return
-    for stop in range(size + 1):
-        if stop == size or not admits(gene, stop, size):
+    offset, is_mask = layout.offsets[attribute], layout.nominal[attribute]
+    start, last = (0, -1) if is_mask else decode_interval(gene[0], size)
+    for stop in range(last + 1, size + 1 if is_mask else last + 2):
+        if not is_mask or stop == size or not admits(gene, stop, size):
             if start < stop:
                 _add_run(prefixes, offset + start, offset + stop, bits)
             start = stop + 1
@@ -90,12 +87,15 @@ def _cover_bits(
     everyone, admitted, covered = work[0], work[1], work[2]
     for word in range(len(covered)):
         covered[word] = everyone[word]
-    for attribute in range(len(layout.sizes)):
-        if not is_open(layout, individual, attribute):
-            _add_gene(layout, prefixes, individual, attribute, admitted)
-            for word in range(len(covered)):
-                covered[word] &= admitted[word]
-                admitted[word] = 0
+    attribute = -1
+    while True:
+        attribute = _next_difference(layout, individual, layout.open_genes, attribute + 1)
+        if attribute == len(layout.sizes):
+            return
+        _add_gene(layout, prefixes, individual, attribute, admitted)
+        for word in range(len(covered)):
+            covered[word] &= admitted[word]
+            admitted[word] = 0
 
 # %% ../../nbs/appendix/hider/evaluation.ipynb #7a31f3de
 @lean_kernel

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.jit import lean_kernel
 from ._random import accepts_dice, integer_below, uniform
-from .coded import CodedTable, Layout, is_open, locus, same_gene
+from .coded import CodedTable, Layout, _next_difference, locus
 from rulelit.hider.natural import (
     _cross_intervals,
     _cross_masks,
@@ -93,14 +93,17 @@ def _cross(
     "Make `child` from two parents, gene by gene. It has the mother's class."
     for word in range(len(child)):
         child[word] = mother[word]
-    for attribute in range(len(layout.sizes)):
-        if not same_gene(layout, mother, father, attribute):
-            hers, his = mother[locus(layout, attribute)], father[locus(layout, attribute)]
-            gene = child[locus(layout, attribute)]
-            if layout.nominal[attribute]:
-                _cross_masks(hers, his, gene, stream)
-            else:
-                gene[0] = _cross_intervals(hers[0], his[0], layout.sizes[attribute], stream)
+    attribute = -1
+    while True:
+        attribute = _next_difference(layout, mother, father, attribute + 1)
+        if attribute == len(layout.sizes):
+            return
+        hers, his = mother[locus(layout, attribute)], father[locus(layout, attribute)]
+        gene = child[locus(layout, attribute)]
+        if layout.nominal[attribute]:
+            _cross_masks(hers, his, gene, stream)
+        else:
+            gene[0] = _cross_intervals(hers[0], his[0], layout.sizes[attribute], stream)
 
 # %% ../../nbs/appendix/hider/individuals.ipynb #2df3f40e
 @lean_kernel
@@ -125,10 +128,11 @@ mutate, cross = accepts_dice(_mutate), accepts_dice(_cross)
 @lean_kernel
 def _volumes(layout: Layout, population: np.ndarray, volumes: np.ndarray) -> None:
     for place in range(len(population)):
-        individual, volumes[place] = population[place], 1.0
-        for attribute in range(len(layout.sizes)):
-            if is_open(layout, individual, attribute):
-                continue
+        individual, volumes[place], attribute = population[place], 1.0, -1
+        while True:
+            attribute = _next_difference(layout, individual, layout.open_genes, attribute + 1)
+            if attribute == len(layout.sizes):
+                break
             gene, size = individual[locus(layout, attribute)], layout.sizes[attribute]
             bounds = layout.boundaries[layout.offsets[attribute] :]
             if layout.nominal[attribute]:

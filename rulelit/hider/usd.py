@@ -97,32 +97,37 @@ def _set_score(scores: np.ndarray, best: np.ndarray, edge: int, score: float) ->
 # %% ../../nbs/appendix/hider/usd.ipynb #aff4c911
 @lean_kernel
 def _merge_best_first(
-    totals: np.ndarray, links: np.ndarray, scores: np.ndarray, best: np.ndarray, merges: np.ndarray
+    totals: np.ndarray,
+    links: np.ndarray,  # Each edge's surviving neighbours; -1 once it is removed
+    stale: np.ndarray,  # The edges to score: at first all, then the three of each merge
+    scores: np.ndarray,
+    best: np.ndarray,
+    merges: np.ndarray,
 ) -> int:
-    "Fill `merges`, and return their number. `links` holds each edge's surviving neighbours."
-    last, count = len(totals) - 1, 0
-    for edge in range(1, last):
-        _set_score(scores, best, edge, merge_score(totals, edge - 1, edge, edge + 1))
-    while scores[best[1]] > 0:
+    "Fill `merges`, and return their number."
+    count = 0
+    while True:
+        for edge in stale:
+            start, stop = links[edge, 0], links[edge, 1]
+            is_inner = start >= 0 and stop < len(totals)
+            score = merge_score(totals, start, edge, stop) if is_inner else 0.0
+            _set_score(scores, best, edge, score)
         edge = best[1]
-        start, stop = links[edge, 0], links[edge, 1]
-        merges[count, 0], merges[count, 1], merges[count, 2] = start, edge, stop
-        links[start, 1], links[stop, 0], count = stop, start, count + 1
-        _set_score(scores, best, edge, 0.0)
-        for end in (start, stop):
-            if 0 < end < last:
-                score = merge_score(totals, links[end, 0], end, links[end, 1])
-                _set_score(scores, best, end, score)
-    return count
+        if scores[edge] <= 0:
+            return count
+        start, stop, stale = links[edge, 0], links[edge, 1], merges[count]
+        stale[0], stale[1], stale[2] = start, edge, stop
+        links[start, 1], links[stop, 0], links[edge, 0], count = stop, start, -1, count + 1
 
 # %% ../../nbs/appendix/hider/usd.ipynb #54af26c3
 def _compiled_merges(totals: np.ndarray) -> np.ndarray:
     "Each merge in turn, as (first edge of the union, edge removed, last edge of the union)."
     leaves = 1 << len(totals).bit_length()
-    links = np.arange(len(totals))[:, None] + np.array([-1, 1])
+    edges = np.arange(len(totals))
+    links = edges[:, None] + np.array([-1, 1])
     best = np.concatenate([np.zeros(leaves, dtype=np.int64), np.arange(leaves)])
     merges = np.empty((len(totals), 3), dtype=np.int64)
-    return merges[: _merge_best_first(totals, links, np.zeros(leaves), best, merges)]
+    return merges[: _merge_best_first(totals, links, edges, np.zeros(leaves), best, merges)]
 
 # %% ../../nbs/appendix/hider/usd.ipynb #bdd2f075
 def _plain_merges(totals: np.ndarray, goodness: lesson.Goodness) -> np.ndarray:
