@@ -12,6 +12,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from tables import random_table, spaces
 
+from rulelit._core.rows import pack_table as pack_weighted
 from rulelit.conditions import condition_space, encode_table
 from rulelit.covering import Settings, conquer, separate_and_conquer
 from rulelit.heuristics import HEURISTICS, m_estimate, precision, smoothed_odds_ratio
@@ -52,7 +53,7 @@ every_heuristic = pytest.mark.parametrize(
 def assert_same_theory(space, labels, chosen, weights=None):
     rounded = None if weights is None else np.multiply(*in_units(weights))
     slow = separate_and_conquer(space, labels, chosen, rounded)
-    fast = cover(pack_table(space, labels, weights), chosen)
+    fast = cover(pack_weighted(space, labels, weights), chosen)
     assert (fast.bodies, fast.heads, fast.default) == (slow.bodies, slow.heads, slow.default)
     assert (fast.evaluations, fast.complete) == (slow.evaluations, slow.complete)
     assert fast.deciding.tolist() == slow.deciding.tolist()
@@ -212,6 +213,15 @@ def test_engines_agree_where_counting_starts_from_earlier_tallies(width, weighin
     weights = {"by class": y * 0.7 + 1, "any": np.random.default_rng(0).exponential(size=len(y))}
     chosen = Settings(m_estimate, "beam", width, max_rules_per_class=8)
     assert len(assert_same_theory(space, y, chosen, weights.get(weighing)).bodies) > 4
+
+
+def test_the_public_packed_table_is_its_five_released_arrays():
+    X, y = random_table(0, 70, 3, 2)
+    packed = pack_table(condition_space(encode_table(X), y), y)
+    cells, bits, spans, labels, places = packed
+    assert isinstance(packed, PackedTable) and labels[places].tolist() == y.tolist()
+    rebuilt = PackedTable(cells, bits, spans, labels, places)
+    assert cover(rebuilt, Settings()).bodies == cover(packed, Settings()).bodies
 
 
 def test_rules_longer_than_the_first_guess_at_depth():

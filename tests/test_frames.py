@@ -18,7 +18,7 @@ from rulelit import (
     RuleListClassifier,
     load_dataset,
 )
-from rulelit.estimators import _input
+from rulelit.estimators import base
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -278,6 +278,6 @@ def test_a_setting_that_does_not_fit_the_table_is_refused(model, settings, words
 
 @pytest.mark.parametrize("limit", ["MAX_COLUMNS", "MAX_CLASSES", "MAX_DISTINCT"])
 def test_each_limit_is_stated_in_its_refusal(model, monkeypatch, limit):
-    monkeypatch.setattr(_input, limit, 1)
+    monkeypatch.setattr(base, limit, 1)
     with pytest.raises(ValueError, match="has 2 .*the limit is 1"):
         model.fit(X, y)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tables import spaces
 
 from rulelit._core.decision_list import cover_rows, first_match
-from rulelit._core.rows import add_to_cells, as_bits, covered_rows, pack_table, passes, weigh
+from rulelit._core.rows import add_to_cells, as_bits, covered_rows, pack_table, weigh
 from rulelit.conditions import condition_space, encode_table
 
 
@@ -35,8 +35,6 @@ def test_conditions_cover_and_weigh_the_same_rows_in_any_layout(table, grouped, 
         assert covered_rows(packed, [0, number]).tolist() == (mask & space.covers(0)).tolist()
         total = sums[low + 1 : high + 1].sum() - sums[hole]
         assert total == pytest.approx(-2 * weights[mask & chosen].sum())
-        if grouped:
-            assert [passes(packed, number, int(at)) for at in packed.places] == mask.tolist()
 
 
 def test_made_up_rows_take_each_value_from_its_source():

@@ -24,15 +24,15 @@ MAX_CLASSES = 1_000
 MAX_DISTINCT = 2_000_000  # categories in one column
 
 
-def training_columns(X: Any) -> Columns:
+def training_columns(X: Any, limit: int = MAX_COLUMNS) -> Columns:
     columns = Columns(X)
     shape = columns.frame.shape
     if shape[0] == 0:
         raise ValueError(f"X has no rows: 0 sample(s) (shape={shape}) leave nothing to learn from.")
     if shape[1] == 0:
         raise ValueError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
-    if shape[1] > MAX_COLUMNS:
-        raise ValueError(f"X has {shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if shape[1] > limit:
+        raise ValueError(f"X has {shape[1]:,} columns, and the limit is {limit:,}.")
     return columns
 
 
@@ -52,20 +52,20 @@ def _nominal_names(nominal: Any, names: Sequence[str]) -> set[str]:
     return found
 
 
-def training_table(columns: Columns, nominal: Any) -> Table:
+def training_table(columns: Columns, nominal: Any, limit: int = MAX_DISTINCT) -> Table:
     names = _nominal_names(nominal, columns.names)
     table = encode_table(columns, names)
     for column in table:
-        if len(column.categories) > MAX_DISTINCT:
+        if len(column.categories) > limit:
             raise ValueError(
                 f"Column {column.name!r} has {len(column.categories):,} categories, and the limit "
-                f"is {MAX_DISTINCT:,}. Drop it, or group its values."
+                f"is {limit:,}. Drop it, or group its values."
             )
     warn_about_columns(table, columns, names)
     return table
 
 # %% ../../nbs/appendix/estimators/input.ipynb #ec391b61
-def _check_classes(classes: np.ndarray) -> None:
+def _check_classes(classes: np.ndarray, limit: int) -> None:
     if classes.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold class labels.")
     advice = "Cut it into ranges first, for instance with pandas.cut(y, 3).astype(str)."
@@ -73,21 +73,21 @@ def _check_classes(classes: np.ndarray) -> None:
         raise ValueError(
             f"Unknown label type: y is continuous, and rules predict classes. {advice}"
         )
-    if len(classes) > MAX_CLASSES:
+    if len(classes) > limit:
         raise ValueError(
-            f"y has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}. "
+            f"y has {len(classes):,} classes, and the limit is {limit:,}. "
             f"Is it continuous, or an identifier? {advice}"
         )
 
 
-def training_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def training_labels(y: Any, rows: int, limit: int = MAX_CLASSES) -> tuple[np.ndarray, np.ndarray]:
     "Each row's position among the sorted classes, and those classes."
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None.")
     if not isinstance(y, pd.Series) and np.asarray(y).ndim == 2:
         y = column_or_1d(y, warn=True)
     labels, classes = encode_labels(y, rows)
-    _check_classes(classes)
+    _check_classes(classes, limit)
     return labels, classes
 
 # %% ../../nbs/appendix/estimators/input.ipynb #e6adebd9

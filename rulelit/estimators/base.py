@@ -96,12 +96,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         "Learn from the table `X` and the class labels `y`. A row of weight 2 counts as two."
         self._check_settings()
-        columns = training_columns(X)
-        labels, classes = training_labels(y, columns.rows)
+        columns = training_columns(X, MAX_COLUMNS)
+        labels, classes = training_labels(y, columns.rows, MAX_CLASSES)
         names = [plain_value(label) for label in classes]
         warn_about_labels(names, columns.rows)
         weights = self._weigh(labels, names, training_weights(sample_weight, columns.rows))
-        data = Training(training_table(columns, self.nominal), labels, weights, names, columns)
+        table = training_table(columns, self.nominal, MAX_DISTINCT)
+        data = Training(table, labels, weights, names, columns)
         data = data if weights is None else data.subset(weights > 0)
 
         self.rules_ = self._fit(data)._with_notation_of(columns)

@@ -23,6 +23,7 @@ from .._core.arguments import check_choice, check_count, check_range
 from .._core.engines import run_engine
 from .._core.heuristic_checks import sample_scores
 from .._core.jit import COMPILING_IS_OFF, is_compiled
+from .._core.rows import pack_table
 from ..conditions import ConditionSpace, condition_space
 from ..covering import Settings, Theory, rounds, separate_and_conquer
 from ..deep_heuristics import DEEP_HEURISTICS
@@ -33,7 +34,7 @@ from ..lesson.search import Search
 from ..rules import RuleList
 from ..search._counting import in_units
 from ..search._covering_kernel import cover_classes
-from ..search.compiled import cover, pack_table
+from ..search.compiled import cover
 
 # %% ../../nbs/appendix/estimators/covering.ipynb #2267cef7
 _NAMED = {**HEURISTICS, "smoothed_odds_ratio": smoothed_odds_ratio, **DEEP_HEURISTICS}
