@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.jit import kernel, lean_kernel
+from .._core.jit import large_lean_kernel, lean_kernel
 from .._core.rows import PackedTable, narrow, weigh
 from rulelit.shortlist._objective import (
     BODY,
@@ -55,7 +55,7 @@ def candidate(editor: Editor) -> int:
     return int(editor.order[editor.order[COUNT] + 1])
 
 
-@kernel
+@large_lean_kernel
 def match(editor: Editor, table: PackedTable) -> None:
     "Work out the rows that the candidate covers."
     slot = candidate(editor)
@@ -66,7 +66,7 @@ def match(editor: Editor, table: PackedTable) -> None:
         narrow(table, rows, editor.rules[slot, BODY + position], rows)
 
 
-@kernel
+@large_lean_kernel
 def go_to(editor: Editor, place: int) -> None:
     "Work out the rows that no rule before `place` decides."
     reach = editor.sets[REACH]
@@ -78,7 +78,7 @@ def go_to(editor: Editor, place: int) -> None:
             reach[word] &= ~rows[word]
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #d9429ea6
-@kernel
+@large_lean_kernel
 def remove(editor: Editor, place: int) -> None:
     "Make the rule at `place` the candidate. Its rows fall through to the later rules."
     go_to(editor, place)
@@ -101,7 +101,7 @@ def remove(editor: Editor, place: int) -> None:
             later += 1
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #497501a4
-@kernel
+@large_lean_kernel
 def choose_default(editor: Editor) -> None:
     "Give the default rule the heaviest class among its rows."
     best, most, total, labels = editor.labels[0], 0.0, 0.0, editor.labels
@@ -118,7 +118,7 @@ def choose_default(editor: Editor) -> None:
             editor.sets[RIGHT, word] |= editor.sets[LEFT, word]
 
 
-@kernel
+@large_lean_kernel
 def insert(editor: Editor, place: int) -> None:
     "Move the candidate into the list at `place`, which `go_to` was last given."
     order, slot = editor.order, candidate(editor)
@@ -135,7 +135,7 @@ def insert(editor: Editor, place: int) -> None:
             editor.sets[RIGHT, word] |= taken
 
 # %% ../../nbs/appendix/shortlist/editor.ipynb #3baf3b32
-@kernel
+@large_lean_kernel
 def cost(editor: Editor) -> float:
     total = editor.penalty * editor.order[SIZE]
     for word in range(len(editor.labels)):

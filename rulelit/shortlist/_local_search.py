@@ -7,7 +7,7 @@ __all__ = ['LOAD', 'PRUNE', 'POLISH', 'MOVE', 'REVISE', 'REVISIT', 'DROP', 'REPA
 # %% ../../nbs/appendix/shortlist/local_search.ipynb #66a70bbc
 import numpy as np
 
-from .._core.jit import kernel
+from .._core.jit import large_lean_kernel
 from .._core.rows import PackedTable, reweighted
 from ..bitsets import lowest_bit
 from rulelit.shortlist._editor import (
@@ -32,7 +32,7 @@ from ._moves import best_place, effect, grow, leaves_enough_rows, revise
 from ._objective import LENGTH, TIE, Objective, Solution, solution_of
 
 # %% ../../nbs/appendix/shortlist/local_search.ipynb #f604427a
-@kernel
+@large_lean_kernel
 def _error_at(editor: Editor, target: float) -> int:
     "The row at which the running weight of the list's errors passes `target`, or else -1."
     for word in range(len(editor.labels)):
@@ -49,7 +49,7 @@ def _error_at(editor: Editor, target: float) -> int:
     return -1
 
 
-@kernel
+@large_lean_kernel
 def _pays(editor: Editor) -> bool:
     corrected, spoiled = effect(editor)
     return bool(
@@ -57,7 +57,7 @@ def _pays(editor: Editor) -> bool:
     )
 
 
-@kernel
+@large_lean_kernel
 def _deciding_place(editor: Editor, row: int) -> int:
     place, bit = 0, np.uint64(1) << np.uint64(row & 63)
     while not editor.covers[editor.order[place], row >> 6] & bit:
@@ -69,7 +69,7 @@ LOAD, PRUNE, POLISH, MOVE, REVISE, REVISIT, DROP, REPAIR, BEGIN, KEEP_OR_UNDO, S
 _REPAIRS = 4
 
 
-@kernel
+@large_lean_kernel
 def _run(
     editor: Editor,
     table: PackedTable,

@@ -6,7 +6,7 @@ __all__ = ['effect', 'grow', 'revise', 'best_place', 'leaves_enough_rows']
 # %% ../../nbs/appendix/shortlist/moves.ipynb #8bccf303
 import numpy as np
 
-from .._core.jit import kernel, lean_kernel
+from .._core.jit import large_lean_kernel, lean_kernel
 from .._core.rows import PackedTable, add_to_cells, narrow
 from ..bitsets import popcount
 from rulelit.shortlist._editor import (
@@ -29,7 +29,7 @@ from rulelit.shortlist._editor import (
 from ._objective import BODY, HEAD, LENGTH, TIE
 
 # %% ../../nbs/appendix/shortlist/moves.ipynb #9ef0219f
-@kernel
+@large_lean_kernel
 def effect(editor: Editor) -> tuple[float, float]:
     "What the candidate would correct and spoil at the place that `go_to` was last given."
     slot, corrected, spoiled = candidate(editor), 0.0, 0.0
@@ -49,7 +49,7 @@ def _room(editor: Editor) -> int:
     return int(min(editor.longest, editor.limit - editor.order[SIZE]))
 
 # %% ../../nbs/appendix/shortlist/moves.ipynb #e6bcbf82
-@kernel
+@large_lean_kernel
 def _total_by_condition(spans: np.ndarray, cells: np.ndarray, totals: np.ndarray) -> None:
     "Write to `totals` the sum of the `cells` that each condition admits, and clear the cells."
     running = 0.0
@@ -63,7 +63,7 @@ def _total_by_condition(spans: np.ndarray, cells: np.ndarray, totals: np.ndarray
         cells[cell] = 0.0
 
 
-@kernel
+@large_lean_kernel
 def _apply_constraints(
     editor: Editor, bits: np.ndarray, spans: np.ndarray, scratch: np.ndarray, directions: np.ndarray
 ) -> None:
@@ -81,7 +81,7 @@ def _apply_constraints(
         worth[number] = -np.inf if bad else worth[number]
 
 # %% ../../nbs/appendix/shortlist/moves.ipynb #7e6a7a72
-@kernel
+@large_lean_kernel
 def _best_condition(
     editor: Editor,
     table: PackedTable,
@@ -118,7 +118,7 @@ def _best_condition(
     return first + (last - first) // 4 * 2, most - bonus
 
 # %% ../../nbs/appendix/shortlist/moves.ipynb #9c3ef402
-@kernel
+@large_lean_kernel
 def grow(
     editor: Editor,
     table: PackedTable,
@@ -152,7 +152,7 @@ def grow(
     return float(most + editor.penalty * length)
 
 # %% ../../nbs/appendix/shortlist/moves.ipynb #9217929f
-@kernel
+@large_lean_kernel
 def revise(
     editor: Editor, table: PackedTable, scratch: np.ndarray, directions: np.ndarray | None
 ) -> None:
