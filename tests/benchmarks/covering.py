@@ -15,6 +15,7 @@ import warnings
 from functools import partial
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from large_tables import apart, print_table, timed, tree
 from memory import process_peak
 from sklearn.model_selection import StratifiedKFold
@@ -68,17 +69,21 @@ def wall_seconds(*arguments, **environment):
 
 
 def start():
-    "Wall seconds for a new process to import, load penguins and fit"
+    "Wall seconds for a new process to import, load penguins and fit: medians of five turns"
     script = (
         "from {} import {} as C; import rulelit; X, y = rulelit.load_dataset('penguins'); "
         "C().fit(X.select_dtypes('number') if 'Tree' in C.__name__ else X, y)"
     )
     kinds = "Covering", "Hider", "RuleList", "Scorecard"
     learners = [("rulelit", f"{kind}Classifier") for kind in kinds]
-    for module, name in [*learners, ("sklearn.tree", "DecisionTreeClassifier")]:
+    times = {learner: [] for learner in [*learners, ("sklearn.tree", "DecisionTreeClassifier")]}
+    for learner in [*times] * 5:
         with TemporaryDirectory() as cache:
-            run = partial(wall_seconds, "-c", script.format(module, name), NUMBA_CACHE_DIR=cache)
-            yield {"learner": name, "first after installing": run(), "later": run()}
+            run = partial(wall_seconds, "-c", script.format(*learner), NUMBA_CACHE_DIR=cache)
+            times[learner].append([float(run()), float(run())])
+    for (_, name), runs in times.items():
+        first, later = np.median(runs, axis=0)
+        yield {"learner": name, "first after installing": f"{first:.1f}", "later": f"{later:.1f}"}
 
 
 def run_away(name, heuristic):
