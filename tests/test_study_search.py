@@ -1,6 +1,8 @@
 """The over-searching study: its short cuts change nothing, and its stored results are its own."""
 
 import math
+from dataclasses import dataclass
+from typing import get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -10,9 +12,17 @@ from course import NBS
 from rulelit import CoveringClassifier, load_dataset
 from rulelit.heuristics import HEURISTICS, laplace, smoothed_odds_ratio
 from rulelit.io.datasets import list_datasets
+from rulelit.search.compiled import NotCompilable
 from rulelit.study.results import read_results
 from rulelit.study.runner import run_study
-from rulelit.study.search import WIDTHS, Grid, run_grid, run_search_study
+from rulelit.study.search import (
+    WIDTHS,
+    Grid,
+    prepare_fold,
+    run_grid,
+    run_search_study,
+    sweep_widths,
+)
 from rulelit.study.tasks import StudyWarning
 
 KEYS = ["dataset", "one_rule", "tie_order", "seed", "heuristic", "width"]
@@ -32,7 +42,7 @@ def assert_as_stored(results, stored):
 @pytest.mark.parametrize("one_rule", [False, True])
 def test_the_grid_scores_what_the_classifier_learns(one_rule):
     data = {"penguins": load_dataset("penguins")}  # numbers, categories and missing values
-    widths = [1, 2, 1024, 2048, math.inf]  # the beam of 1024 never fills, so 2048 is not run
+    widths = [1, 2, 1024, 2048, math.inf]  # the beam of 1024 never fills, so 2048 does the same
     learners = {
         width: CoveringClassifier(
             "laplace",
@@ -96,3 +106,22 @@ def test_arrays_do_as_well_as_frames():
 def test_the_majority_class_scores_what_chapter_10_says(benchmark_data, stored):
     classes = [load_dataset(name)[1] for name in stored.index.unique("dataset")]
     assert round(np.mean([y.value_counts(normalize=True).max() for y in classes]), 2) == 0.52
+
+
+def test_a_heuristic_without_a_hash_is_refused_for_the_right_reason():
+    @dataclass
+    class Cost:
+        weight: float
+
+        def __call__(self, p, n, P, N):
+            return p - self.weight * n
+
+    rows = np.arange(150)
+    fold = prepare_fold(*load_dataset("iris"), rows, rows)
+    with pytest.raises(NotCompilable, match="cannot compile the heuristic Cost"):
+        list(sweep_widths(fold, Cost(2), [1, 4]))
+
+
+@pytest.mark.parametrize("function", [run_grid, run_search_study])
+def test_the_annotations_can_be_resolved(function):
+    assert "datasets" in get_type_hints(function)

@@ -9,12 +9,13 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .._core.fingerprint import remembered
 from .._core.frames import encode_labels, read_columns
 from ..conditions import condition_space, encode_table
 from ..covering import Settings, Theory
@@ -23,10 +24,8 @@ from ..io.datasets import list_datasets
 from ..search.compiled import PackedTable, _cover_at_widths, cover, pack_table
 from ._grid_check import check_grid
 from ._summaries import save_search_summary
+from .runner import Datasets, fold_tasks, load_datasets
 from .tasks import Task, run_tasks
-
-if TYPE_CHECKING:
-    from rulelit.study.runner import Datasets
 
 # %% ../../nbs/appendix/study/search.ipynb #6ed5c756
 WIDTHS = (*(2**power for power in range(12)), math.inf)  # the last is exhaustive search
@@ -73,8 +72,9 @@ def score_theory(theory: Theory, fold: Fold) -> dict[str, float]:
     }
 
 # %% ../../nbs/appendix/study/search.ipynb #fc5aead2
-@lru_cache(maxsize=64)
-def _compile(heuristic: Heuristic, exhaustive: bool) -> None:
+@remembered
+def _compile(job: tuple[Heuristic, bool]) -> None:
+    heuristic, exhaustive = job
     rows = np.arange(2)
     table = prepare_fold(pd.DataFrame({"x": rows}), rows, rows, rows).table
     cover(table, settings_for(heuristic, math.inf if exhaustive else 1))
@@ -83,7 +83,8 @@ def _compile(heuristic: Heuristic, exhaustive: bool) -> None:
 def _timed_theories(
     fold: Fold, settings: Settings, widths: list[float]
 ) -> Iterator[tuple[Theory, float]]:
-    _compile(settings.heuristic, exhaustive := settings.search == "exhaustive")
+    exhaustive = settings.search == "exhaustive"
+    _compile((settings.heuristic, exhaustive))
     start = time.process_time()
     theories = _cover_at_widths(fold.table, settings, [1] if exhaustive else [*map(int, widths)])
     seconds, work = time.process_time() - start, sum(t.evaluations + 1 for t in theories)
@@ -134,16 +135,14 @@ def _run_fold(
             yield {"heuristic": name, **scores}
 
 # %% ../../nbs/appendix/study/search.ipynb #c85d1c3c
-def _grid_tasks(datasets: "Datasets", grid: Grid, folds: int, seeds: Iterable[int]) -> list[Task]:
-    from rulelit.study.runner import fold_tasks
-
+def _grid_tasks(datasets: Datasets, grid: Grid, folds: int, seeds: Iterable[int]) -> list[Task]:
     check_grid(grid.heuristics, grid.widths)
     labels = {"one_rule": grid.one_rule, "tie_order": grid.tie_order}
     return fold_tasks(datasets, _run_fold, [(labels, (grid,))], folds, seeds)
 
 
 def run_grid(
-    datasets: "Datasets",  # Names, or {name: (DataFrame, labels)}
+    datasets: Datasets,  # Names, or {name: (DataFrame, labels)}
     grid: Grid,
     folds: int = 10,
     seeds: Iterable[int] = (0,),
@@ -164,12 +163,10 @@ def run_search_study(
     out: str | os.PathLike[str],
     jobs: int | None = None,
     seeds: Iterable[int] = (0,),
-    datasets: "Datasets | None" = None,  # The paper's 22 by default
+    datasets: Datasets | None = None,  # The paper's 22 by default
     progress: bool = True,
 ) -> pd.DataFrame:
     "Run the paper's experiments, and write their results and figures to the folder `out`."
-    from rulelit.study.runner import load_datasets
-
     data = load_datasets(list_datasets("search-study") if datasets is None else datasets)
     seeds, ends = list(seeds), (1, math.inf)
     tasks = _grid_tasks(data, Grid(), 10, seeds)
